@@ -1,4 +1,4 @@
-"""Try the project with the oldest and newest tools, which it takes from conda-forge."""
+"""Try the project with the oldest and newest tools from conda-forge, and on this machine's GPU."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from . import prerequisites, record, toolchains, toolkit
+from . import gpu_trials, prerequisites, record, toolchains, toolkit
 from .emulator.evidence import Table
-from .errors import CommandError
-from .project import ROOT, shown
+from .errors import NO_GPU, CommandError
+from .project import ROOT, find_chapters, shown
 from .toolchains import Toolchain
 
 ARCHITECTURES = ("75", "80", "86", "89", "90", "100", "120")
@@ -97,7 +97,12 @@ def _book(build: Path, no_install: bool) -> Iterator[Row]:
         yield ["Book", f"Doxygen {doxygen}, gnuplot {gnuplot}", "No warning, and no broken link"]
 
 
-PARTS = {"toolkits": _toolkits, "emulator": _emulator, "book": _book}
+def _gpu(build: Path, _no_install: bool) -> Iterator[Row]:
+    for setting, outcome in gpu_trials.trials(find_chapters([]), build):
+        yield ["Chapters on a GPU", setting, outcome]
+
+
+PARTS = {"toolkits": _toolkits, "emulator": _emulator, "book": _book, "gpu": _gpu}
 
 
 def _keep(rows: Sequence[Row]) -> None:
@@ -116,10 +121,19 @@ def main() -> int:
     )
     record.add_build_option(parser)
     options = parser.parse_args()
-    needs = [*prerequisites.BUILD, prerequisites.GOOGLETEST, *prerequisites.BOOK]
+    if options.only == "gpu" and not toolkit.has_gpu():
+        raise CommandError(
+            "nvidia-smi shows no GPU here. Leave out --only to try the other parts.", NO_GPU
+        )
+    needs = list(prerequisites.BUILD)
+    if options.only != "gpu":
+        needs += [prerequisites.GOOGLETEST, *prerequisites.BOOK]
     prerequisites.require(needs, options.no_install)
     for name in [options.only] if options.only else PARTS:
         print(f"== {name}", flush=True)
+        if name == "gpu" and not toolkit.has_gpu():
+            print("Skipped: there is no GPU here. The table keeps its earlier rows.")
+            continue
         rows = []
         for row in PARTS[name](options.build_dir / "portability", options.no_install):
             print(": ".join(row), flush=True)

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from support import run
+from support import FULL, run
 
 from measured.emulator import evidence, recording
 from measured.emulator.evidence import EMULATE, RECORDED, Table
@@ -42,6 +42,14 @@ class Verdicts(unittest.TestCase):
         known = {p.stem: evidence.expected_verdict(p) for p in evidence.verdict_programs()}
         for program, verdict, _ in Table.read(RECORDED / "verdicts.csv").rows[1:]:
             self.assertEqual(verdict, known.get(program), program)
+
+    @unittest.skipUnless(FULL, "a new program needs a GPU to be recorded, so only --full asks")
+    def test_the_recorded_table_leaves_no_program_out(self):
+        self.assertCountEqual(
+            [program for program, *_ in Table.read(RECORDED / "verdicts.csv").rows[1:]],
+            [program.stem for program in evidence.verdict_programs()],
+            "On a GPU, run 'scripts/record_emulator gpu'.",
+        )
 
 
 class Recorded(unittest.TestCase):

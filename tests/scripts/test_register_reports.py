@@ -7,9 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from support import NVCC
+
 from measured.kernel_reports import KernelUsage, compile_with_report, usage_by_kernel
 from measured.project import find_chapters
-from measured.toolkit import find_cuda_tool
 
 LIVE_VALUES = 64
 RARE_VALUES = 96
@@ -23,13 +24,12 @@ class RegisterReports(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        nvcc = find_cuda_tool("nvcc")
-        if nvcc is None:
+        if NVCC is None:
             raise unittest.SkipTest("there is no nvcc to ask")
         source = find_chapters(["registers"])[0].file(".cu")
         with tempfile.TemporaryDirectory() as scratch:
             cubin = Path(scratch, "registers.cubin")
-            report = compile_with_report([nvcc], source, cls.architecture, cubin)
+            report = compile_with_report([NVCC], source, cls.architecture, cubin)
         cls.usage = usage_by_kernel(report)
 
     def by_cap(self, template: str) -> dict[int, KernelUsage]:
