@@ -34,6 +34,12 @@ def prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
+def cell(text: str) -> str:
+    """Any text as HTML, with no line ending inside a date or between a time and its unit."""
+    whole = r"\b\d{4}-\d\d-\d\d\b|\b\d[\d.]* s\b"
+    return re.sub(whole, r'<span class="unbroken">\g<0></span>', escape(text))
+
+
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], kind: str = "numbers") -> str:
     """A table of cells that are HTML already. The first cell of a row names it."""
     head = "".join(f'<th scope="col">{heading}</th>' for heading in headings)

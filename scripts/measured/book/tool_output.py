@@ -140,7 +140,7 @@ def csv_block(block: Block) -> str:
     lines = _repository_file(Path(block.argument)).splitlines()
     header, *body = [line for line in lines if line and not line.startswith("#")]
     rows = csv.reader([header, *_excerpt(body, block)])
-    headings, *cells = [[escape(cell) for cell in row] for row in rows]
+    headings, *cells = [[fragments.cell(cell) for cell in row] for row in rows]
     facts = "; ".join(line.lstrip("# ") for line in lines if line.startswith("#"))
     spaced = [heading.replace("_", " ") for heading in headings]
     return fragments.table(spaced, cells, "words") + (fragments.provenance(facts) if facts else "")
