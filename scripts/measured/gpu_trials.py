@@ -47,16 +47,13 @@ def leaving_free(free_bytes: int) -> Iterator[None]:
         call("cuDevicePrimaryCtxRelease_v2", device)
 
 
-def _build(chapters: Sequence[Chapter], build: Path, *settings: str) -> None:
-    toolkit.configure(build, settings)
-    toolkit.compile_targets(build, [chapter.slug for chapter in chapters])
-
-
 def _measure(chapters: Sequence[Chapter], build: Path) -> tuple[str, str]:
     """The GPU's name, and how the chapters fared. A wrong result is an error."""
     with tempfile.TemporaryDirectory() as scratch:
         started = time.monotonic()
-        record.measure(chapters, lambda c: Path(scratch, f"{c.slug}.csv"), record.Settings(build))
+        record.measure_built(
+            chapters, lambda c: Path(scratch, f"{c.slug}.csv"), record.Settings(build)
+        )
         seconds = time.monotonic() - started
         runs = {file.stem: read_results(file) for file in sorted(Path(scratch).glob("*.csv"))}
     holds = [claim.holds for run in runs.values() for claim in run.claims]
@@ -72,10 +69,13 @@ def _measure(chapters: Sequence[Chapter], build: Path) -> tuple[str, str]:
 
 def trials(chapters: Sequence[Chapter], build: Path) -> Iterator[tuple[str, str]]:
     """What each trial ran with, and its outcome."""
-    _build(chapters, build / "native")
+    slugs = [chapter.slug for chapter in chapters]
+    toolkit.build_chapters(build / "native", slugs)
     yield _measure(chapters, build / "native")
 
-    _build(chapters, build / "oldest", f"-DCMAKE_CUDA_ARCHITECTURES={OLDEST_CARD_PTX}")
+    toolkit.build_chapters(
+        build / "oldest", slugs, [f"-DCMAKE_CUDA_ARCHITECTURES={OLDEST_CARD_PTX}"]
+    )
     with leaving_free(SMALLEST_CARD_GIB * GIB):
         gpu, outcome = _measure(chapters, build / "oldest")
     yield f"{gpu}, through PTX for 7.5, with {SMALLEST_CARD_GIB} GiB free", outcome

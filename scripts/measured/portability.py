@@ -15,7 +15,7 @@ from pathlib import Path
 
 from . import gpu_trials, prerequisites, record, toolchains, toolkit
 from .emulator.evidence import Table
-from .errors import NO_GPU, CommandError
+from .errors import CommandError
 from .project import ROOT, find_chapters, shown
 from .toolchains import Toolchain
 
@@ -121,12 +121,10 @@ def main() -> int:
     )
     record.add_build_option(parser)
     options = parser.parse_args()
-    if options.only == "gpu" and not toolkit.has_gpu():
-        raise CommandError(
-            "nvidia-smi shows no GPU here. Leave out --only to try the other parts.", NO_GPU
-        )
     needs = list(prerequisites.BUILD)
-    if options.only != "gpu":
+    if options.only == "gpu":
+        toolkit.require_gpu("Leave out --only to try the other parts.")
+    else:
         needs += [prerequisites.GOOGLETEST, *prerequisites.BOOK]
     prerequisites.require(needs, options.no_install)
     for name in [options.only] if options.only else PARTS:

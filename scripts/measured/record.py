@@ -83,6 +83,13 @@ def measure(
 ) -> list[Chapter]:
     """Builds and runs the chapters, and gives those that this GPU could run."""
     toolkit.build_chapters(settings.build, [chapter.slug for chapter in chapters])
+    return measure_built(chapters, results_file, settings)
+
+
+def measure_built(
+    chapters: Sequence[Chapter], results_file: Callable[[Chapter], Path], settings: Settings
+) -> list[Chapter]:
+    """As `measure`, for chapters that are built already."""
     measure_one = _measure_if_changed if settings.reuse else _measure_one
     measured = []
     errors: dict[str, CommandError] = {}
@@ -148,12 +155,10 @@ def main() -> int:
     add_measuring_options(parser)
     options = parser.parse_args()
     chapters = find_chapters(options.slugs)
-    if not toolkit.has_gpu():
-        raise CommandError(
-            "nvidia-smi shows no GPU here. Each chapter's recorded results are in its "
-            "results/h100.csv, and 'scripts/book --recorded' builds the book from them.",
-            NO_GPU,
-        )
+    toolkit.require_gpu(
+        "Each chapter's recorded results are in its results/h100.csv, "
+        "and 'scripts/book --recorded' builds the book from them."
+    )
 
     def results_file(chapter: Chapter) -> Path:
         if options.keep_as:

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from .errors import CommandError
+from .errors import NO_GPU, CommandError
 from .project import ROOT, shown
 
 
@@ -48,6 +48,11 @@ def has_gpu() -> bool:
     return "GPU" in gpu_listing()
 
 
+def require_gpu(advice: str) -> None:
+    if not has_gpu():
+        raise CommandError(f"nvidia-smi shows no GPU here. {advice}", NO_GPU)
+
+
 def cached_setting(build: Path, name: str) -> str:
     """A variable of a configured build, or an empty string."""
     cache = build / "CMakeCache.txt"
@@ -74,8 +79,8 @@ def compile_targets(build: Path, targets: Sequence[str] = ()) -> None:
         raise CommandError("the build failed. The compiler's message is above.")
 
 
-def build_chapters(build: Path, slugs: Sequence[str]) -> None:
-    configure(build, ["-DMEASURED_CUDA=ON"])
+def build_chapters(build: Path, slugs: Sequence[str], settings: Sequence[str] = ()) -> None:
+    configure(build, ["-DMEASURED_CUDA=ON", *settings])
     compile_targets(build, slugs)
 
 

@@ -76,8 +76,7 @@ class Outcomes(ScratchTest):
                 self.write(f"{build}/bin/{slug}", script, executable=True)
         chapters = [Chapter(1, slug, self.scratch) for slug in programs]
         with (
-            mock.patch("measured.toolkit.configure"),
-            mock.patch("measured.toolkit.compile_targets"),
+            mock.patch("measured.toolkit.build_chapters"),
             mock.patch("ctypes.CDLL", return_value=Driver(16 * GIB)),
             contextlib.redirect_stdout(io.StringIO()),
         ):

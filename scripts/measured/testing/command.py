@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from .. import prerequisites, record, toolchains, toolkit
-from ..errors import FAILED, NO_GPU, CommandError
+from ..errors import FAILED
 from ..project import DEFAULT_BUILD, ROOT
 from . import suites
 from .suites import Tally
@@ -83,10 +83,8 @@ def main() -> int:
     )
     record.add_build_option(parser)
     options = parser.parse_args()
-    if options.gpu and not toolkit.has_gpu():
-        raise CommandError(
-            "nvidia-smi shows no GPU here. Leave out --gpu to run the other tests.", NO_GPU
-        )
+    if options.gpu:
+        toolkit.require_gpu("Leave out --gpu to run the other tests.")
 
     if options.cuda:
         os.environ["CUDACXX"] = str(toolchains.cuda(options.cuda).require(options.no_install))
