@@ -67,6 +67,28 @@ class Measuring(ScratchTest):
             self.assertEqual(runs_after(reuse=True, quick=True), 4)
         self.assertEqual(runs_after(quick=True), 5)
 
+    def test_a_profile_that_fails_costs_no_results_and_no_other_profile(self):
+        self.write("sample.csv", SAMPLE_RESULTS)
+        chapters = [Chapter(1, slug, self.scratch / slug) for slug in ("bad", "unfit", "good")]
+        for slug, ending in (("bad", "exit 3"), ("unfit", ""), ("good", "echo hello")):
+            body = f'cp "{self.scratch}/sample.csv" "$2"' if ending else "exit 77"
+            self.write(f"bin/{slug}", f"#!/bin/sh\n{body}\n", executable=True)
+            self.write(f"{slug}/profile.ini", f"[output run]\ncommand = sh -c '{ending}'\n")
+        out = self.scratch / "out"
+        with (
+            mock.patch.object(profiling, "_compiler_reports", return_value={"ptxas.txt": "report"}),
+            mock.patch("builtins.print"),
+        ):
+            errors = record.try_each(
+                chapters,
+                lambda c: out / f"{c.slug}.csv",
+                record.Settings(self.scratch, profile=True),
+            )
+        self.assertEqual({slug: e.code for slug, e in errors.items()}, {"bad": 1, "unfit": 77})
+        self.assertEqual(sorted(p.name for p in out.iterdir()), ["bad.csv", "good", "good.csv"])
+        self.assertEqual((out / "good/ptxas.txt").read_text(), "report")
+        self.assertEqual((out / "good/output_run.txt").read_text(), "$ sh -c 'echo hello'\nhello\n")
+
     def test_an_interrupted_profile_leaves_the_earlier_one_whole(self):
         earlier = self.write("out/demo/ptxas.txt", "earlier")
         with self.assertRaises(KeyboardInterrupt), replacing_folder(earlier.parent) as draft:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import unittest
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,6 +17,7 @@ from xml.etree import ElementTree
 from ..course.exercise import find_exercises
 from ..course.project import ROOT
 from ..grader.verify import verify_all
+from ..results import sanitizing
 from ..setup.toolkit import core_count, find_cuda_tool
 
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
@@ -95,22 +96,13 @@ def count_gpu_tests() -> int:
 
 def sanitizers(build: Path, can_run: bool) -> Tally:
     """Every GPU test program, under each of compute-sanitizer's tools."""
-    runs = [
-        (program, tool) for program in sorted(build.glob("tests/gpu/*_test")) for tool in SANITIZERS
-    ]
-    sanitizer = find_cuda_tool("compute-sanitizer")
-    if sanitizer is None or not can_run:
+    programs = sorted(build.glob("tests/gpu/*_test"))
+    runs = len(programs) * len(SANITIZERS)
+    if find_cuda_tool("compute-sanitizer") is None or not can_run:
         print("Skipped: this needs a GPU and compute-sanitizer.")
-        return Tally(skipped=len(runs))
-
-    def check(run: tuple[Path, str]) -> Tally:
-        program, tool = run
-        return one_command(
-            f"{tool} {program.name}", [sanitizer, "--error-exitcode", "1", "--tool", tool, program]
-        )
-
-    with ThreadPoolExecutor(min(core_count(), 8)) as pool:
-        return sum(pool.map(check, runs), Tally())
+        return Tally(skipped=runs)
+    failed = sanitizing.objections(programs, SANITIZERS)
+    return Tally(runs - len(failed), failed)
 
 
 def exercises() -> Tally:

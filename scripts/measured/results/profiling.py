@@ -9,13 +9,14 @@ import re
 import shlex
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..course.project import ROOT, Chapter
 from ..errors import CommandError
 from ..files.writing import replacing_folder
-from ..setup.toolkit import cached_setting, find_cuda_tool
+from ..setup.toolkit import cached_setting, core_count, find_cuda_tool
 from . import kernel_reports
 from .reader import read_results
 
@@ -93,47 +94,68 @@ def _command_output(recipe: configparser.SectionProxy, build: Path) -> str:
     return f"$ {shlex.join(words)}\n{printed}"
 
 
-def _compiler_reports(
-    chapter: Chapter, build: Path, architecture: str, kernels: list[str]
-) -> dict[str, str]:
+def _recipe(chapter: Chapter) -> configparser.ConfigParser:
+    recipe = configparser.ConfigParser(interpolation=None)
+    try:
+        recipe.read(chapter.folder / "profile.ini", encoding="utf-8-sig")
+    except configparser.Error as error:
+        raise CommandError(str(error)) from None
+    return recipe
+
+
+def _compiler_reports(chapter: Chapter, build: Path, results_file: Path) -> dict[str, str]:
+    facts = read_results(results_file).facts
+    architecture = facts["compute_capability"].replace(".", "")
+    if facts.get("flags", "").endswith((f"arch={architecture}a", f",{architecture}a")):
+        architecture += "a"  # The chapter uses instructions that this architecture alone has.
     nvcc = [cached_setting(build, "CMAKE_CUDA_COMPILER") or _tool("nvcc")]
     if host_compiler := cached_setting(build, "CMAKE_CUDA_HOST_COMPILER"):
         nvcc.append(f"-ccbin={host_compiler}")
+    texts = {"about.txt": "".join(f"{key}: {facts[key]}\n" for key in ("gpu", "nvcc", "code_hash"))}
     with tempfile.TemporaryDirectory() as scratch:
         cubin = Path(scratch, "chapter.cubin")
         source = chapter.file(".cu")
-        texts = {"ptxas.txt": kernel_reports.compile_with_report(nvcc, source, architecture, cubin)}
-        if kernels:
+        texts["ptxas.txt"] = kernel_reports.compile_with_report(nvcc, source, architecture, cubin)
+        if kernels := _recipe(chapter).get("machine_code", "kernels", fallback="").split():
             texts["machine_code.txt"] = kernel_reports.machine_code(
                 _tool("cuobjdump"), cubin, kernels
             )
     return texts
 
 
-def record_tool_output(chapter: Chapter, build: Path, results_file: Path, device: int) -> None:
-    """Fills the folder that has the name of `results_file`, whole or not at all."""
-    recipe = configparser.ConfigParser(interpolation=None)
-    try:
-        recipe.read(chapter.folder / "profile.ini", encoding="utf-8-sig")
-    except configparser.Error as error:
-        raise CommandError(str(error)) from None
-    facts = read_results(results_file).facts
-    architecture = facts["compute_capability"].replace(".", "")
-    if facts.get("flags", "").endswith((f"arch={architecture}a", f",{architecture}a")):
-        architecture += "a"  # The chapter uses instructions that this architecture alone has.
-    kernels = recipe.get("machine_code", "kernels", fallback="").split()
+def _gpu_reports(chapter: Chapter, build: Path, device: int) -> dict[str, str]:
+    recipe, texts = _recipe(chapter), {}
+    if recipe.has_section("counters"):
+        texts["counters.csv"] = _counters(build / "bin" / chapter.slug, recipe["counters"], device)
+    for section in recipe.sections():
+        if name := re.fullmatch(r"output (\w+)", section):
+            texts[f"output_{name[1]}.txt"] = _command_output(recipe[section], build)
+    return texts
 
-    texts = {"about.txt": "".join(f"{key}: {facts[key]}\n" for key in ("gpu", "nvcc", "code_hash"))}
-    with ThreadPoolExecutor() as pool:
-        compiled = pool.submit(_compiler_reports, chapter, build, architecture, kernels)
-        if recipe.has_section("counters"):
-            texts["counters.csv"] = _counters(
-                build / "bin" / chapter.slug, recipe["counters"], device
-            )
-        for section in recipe.sections():
-            if name := re.fullmatch(r"output (\w+)", section):
-                texts[f"output_{name[1]}.txt"] = _command_output(recipe[section], build)
-        texts.update(compiled.result())
-    with replacing_folder(results_file.with_suffix("")) as folder:
-        for file_name, text in texts.items():
-            (folder / file_name).write_text(text, encoding="utf-8")
+
+def record_tool_output(
+    results_files: Mapping[Chapter, Path], build: Path, device: int
+) -> dict[str, CommandError]:
+    """Fills the folder that has the name of each results file, whole or not at all.
+
+    The GPU takes one chapter at a time, while half of the cores compile ahead of it.
+    """
+    errors: dict[str, CommandError] = {}
+    pool = ThreadPoolExecutor(max(core_count() // 2, 1))
+    compiled = [pool.submit(_compiler_reports, c, build, file) for c, file in results_files.items()]
+    try:
+        for (chapter, results_file), reports in zip(results_files.items(), compiled):
+            print(f"Profiling {chapter.slug}: ", end="", flush=True)
+            try:
+                texts = {**_gpu_reports(chapter, build, device), **reports.result()}
+            except CommandError as error:
+                print(f"FAILED: {error}", flush=True)
+                errors[chapter.slug] = error
+                continue
+            with replacing_folder(results_file.with_suffix("")) as folder:
+                for file_name, text in texts.items():
+                    (folder / file_name).write_text(text, encoding="utf-8")
+            print("done", flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return errors

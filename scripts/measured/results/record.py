@@ -71,10 +71,7 @@ def _measure_one(chapter: Chapter, results_file: Path, settings: Settings) -> st
     else:
         _run_program(chapter, results_file, settings)
     seconds = time.monotonic() - started
-    claims = claims_in_words([read_results(results_file)])
-    if settings.profile:
-        record_tool_output(chapter, settings.build, results_file, settings.device)
-    return f"{claims} ({seconds:.1f} s)"
+    return f"{claims_in_words([read_results(results_file)])} ({seconds:.1f} s)"
 
 
 def _measure_if_changed(chapter: Chapter, results_file: Path, settings: Settings) -> str:
@@ -128,6 +125,9 @@ def try_each(
             skipped = error.code == NO_GPU
             print(f"skipped: {str(error).splitlines()[0]}" if skipped else f"FAILED: {error}")
             errors[chapter.slug] = error
+    if settings.profile:
+        measured = {each: results_file(each) for each in chapters if each.slug not in errors}
+        errors.update(record_tool_output(measured, settings.build, settings.device))
     return errors
 
 
@@ -139,7 +139,9 @@ def measure_projects(
     built = [project for project in projects if project.slug not in failed]
     failed += try_each(built, results_file, settings)
     programs = [settings.build / "bin" / project.slug for project in built]
-    failed += sanitizing.objections(programs, settings.device)
+    failed += sanitizing.objections(
+        programs, ("memcheck", "racecheck"), ["--check", "--device", str(settings.device)]
+    )
     if failed:
         raise CommandError(f"{', '.join(failed)} failed, for the reasons above.")
 

@@ -1,4 +1,4 @@
-"""A project's small cases under compute-sanitizer."""
+"""Programs under compute-sanitizer."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from pathlib import Path
 from ..errors import CommandError
 from ..setup import toolkit
 
-TOOLS = ("memcheck", "racecheck")
 
-
-def objections(programs: Sequence[Path], device: int) -> list[str]:
+def objections(
+    programs: Sequence[Path], tools: Sequence[str], arguments: Sequence[str] = ()
+) -> list[str]:
     """Prints each run's verdict, and names those that failed."""
     sanitizer = toolkit.find_cuda_tool("compute-sanitizer")
     if sanitizer is None:
@@ -22,8 +22,7 @@ def objections(programs: Sequence[Path], device: int) -> list[str]:
 
     def objection(run: tuple[Path, str]) -> str:
         program, tool = run
-        command = [sanitizer, "--error-exitcode", "1", "--tool", tool, str(program)]
-        command += ["--check", "--device", str(device)]
+        command = [sanitizer, "--error-exitcode", "1", "--tool", tool, str(program), *arguments]
         outcome = subprocess.run(
             command, capture_output=True, text=True, errors="replace", check=False
         )
@@ -33,4 +32,4 @@ def objections(programs: Sequence[Path], device: int) -> list[str]:
         return name if failed else ""
 
     with ThreadPoolExecutor(min(toolkit.core_count(), 8)) as pool:
-        return list(filter(None, pool.map(objection, product(programs, TOOLS))))
+        return list(filter(None, pool.map(objection, product(programs, tools))))

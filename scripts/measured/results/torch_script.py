@@ -66,14 +66,14 @@ def _leave_out(script: Path, results_file: Path, reason: str) -> None:
 
 def add_results(script: Path, results_file: Path, device: int, quick: bool) -> None:
     """Runs the script, or else says in the file which claims were left out, and why."""
-    if _python("-c", f"import torch; torch.ones(1, device='cuda:{device}').item()").returncode:
-        reason = "It needs a PyTorch that can use this GPU, in the Python that runs the scripts."
-        _leave_out(script, results_file, reason)
-        return
     options = ["--device", str(device), *(["--quick"] if quick else [])]
     outcome = _python(script, "--add-to", results_file, *options)
-    if outcome.returncode == NO_GPU:
+    if outcome.returncode == 0:
+        return
+    if _python("-c", f"import torch; torch.ones(1, device='cuda:{device}').item()").returncode:
+        reason = "It needs a PyTorch that can use this GPU, in the Python that runs the scripts."
+    elif outcome.returncode == NO_GPU:
         reason = _last_line(outcome)
-        _leave_out(script, results_file, reason[:1].upper() + reason[1:])
-    elif outcome.returncode != 0:
+    else:
         raise CommandError(f"{script.name}: {outcome.stderr.strip() or _last_line(outcome)}")
+    _leave_out(script, results_file, reason[:1].upper() + reason[1:])
