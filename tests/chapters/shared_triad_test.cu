@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "shared_triad_float4.cuh"
 #include "shared_triad_kernels.cuh"
 #include "tests/support/gpu_test.cuh"
 
@@ -37,18 +38,21 @@ T triad_at(size_t i, T a, int count) {
     return a;
 }
 
-template <typename T>
+// An element of type T is made of one or more Numbers.
+template <typename T, typename Number = T>
 void expect_triad_in_shared(unsigned n, unsigned threads) {
     constexpr unsigned blocks = 2;
-    const DeviceBuffer<T> b(random_vector<T>(n, 1));
-    const DeviceBuffer<T> c(random_vector<T>(n, 2));
-    DeviceBuffer<T> a(size_t{blocks} * n);
+    const size_t numbers = sizeof(T) * n / sizeof(Number);
+    const DeviceBuffer<Number> b(random_vector<Number>(numbers, 1));
+    const DeviceBuffer<Number> c(random_vector<Number>(numbers, 2));
+    DeviceBuffer<Number> a(blocks * numbers);
     DeviceBuffer<long long> cycles(blocks);
-    triad_in_shared<T><<<blocks, threads, 3 * sizeof(T) * n>>>(b.data(), c.data(), a.data(),
-                                                               cycles.data(), n, passes);
+    triad_in_shared<T><<<blocks, threads, 3 * sizeof(T) * n>>>(
+        reinterpret_cast<const T*>(b.data()), reinterpret_cast<const T*>(c.data()),
+        reinterpret_cast<T*>(a.data()), cycles.data(), n, passes);
     CUDA_CHECK_KERNEL();
-    EXPECT_EQ(first_mismatch(a, [&](size_t i) { return triad_at<T>(i % n, 0, passes); }), "")
-        << "n = " << n << ", " << threads << " threads";
+    const auto expected = [&](size_t i) { return triad_at<Number>(i % numbers, 0, passes); };
+    EXPECT_EQ(first_mismatch(a, expected), "") << "n = " << n << ", " << threads << " threads";
     for (const long long block : cycles.to_host()) EXPECT_GE(block, 0) << "a time is unwritten";
 }
 
@@ -57,6 +61,7 @@ TEST_F(SharedTriad, EveryBlockComputesTheTriadInSharedMemory) {
         for (const unsigned threads : {33, 128}) {
             expect_triad_in_shared<float>(n, threads);
             expect_triad_in_shared<double>(n, threads);
+            expect_triad_in_shared<Float4, float>(n, threads);
         }
     }
 }
