@@ -1,6 +1,3 @@
-# The whiskers of a bandwidth: the same bytes over the slow and the fast end of the times.
-slow(dummy) = column("gb_per_s") * column("median_ms") / column("median_ms_high")
-fast(dummy) = column("gb_per_s") * column("median_ms") / column("median_ms_low")
 speed_of(name) = strcol("variant") eq name ? column("gb_per_s") : 0
 stats variants("steps") using (speed_of("large_tile")) nooutput
 large_tile_gb_per_s = STATS_max
@@ -15,13 +12,13 @@ set xtics ("2¹⁰" 2**10, "2¹²" 2**12, "2¹⁴" 2**14, "2¹⁶" 2**16, "2¹�
 set yrange [0:*]
 set autoscale xfix
 set offsets graph 0.02, graph 0.02, 0, 0
-plot sweep("sizes", "prefetch") using "x":"gb_per_s":(slow(0)):(fast(0)) \
+plot sweep("sizes", "prefetch") using "x":"gb_per_s":"gb_per_s_low":"gb_per_s_high" \
          with yerrorlines linetype 1 title "prefetch", \
-     sweep("sizes", "cub") using "x":"gb_per_s":(slow(0)):(fast(0)) \
+     sweep("sizes", "cub") using "x":"gb_per_s":"gb_per_s_low":"gb_per_s_high" \
          with yerrorlines linetype 4 title "CUB", \
-     sweep("sizes", "three_passes") using "x":"gb_per_s":(slow(0)):(fast(0)) \
+     sweep("sizes", "three_passes") using "x":"gb_per_s":"gb_per_s_low":"gb_per_s_high" \
          with yerrorlines linetype 3 title "three passes", \
-     sweep("sizes", "cudaMemcpy") using "x":"gb_per_s":(slow(0)):(fast(0)) \
+     sweep("sizes", "cudaMemcpy") using "x":"gb_per_s":"gb_per_s_low":"gb_per_s_high" \
          with yerrorlines linetype 2 title "cudaMemcpy", \
      peak_gb_per_s linestyle limit title "memory's peak"
 
@@ -29,7 +26,7 @@ set output "distance.svg"
 set xlabel "Distance ahead (MiB)"
 set xtics 1.0 / 64, 2
 set yrange [0:1.05 * peak_gb_per_s]
-plot sweep("distance", "prefetch") using "x":"gb_per_s":(slow(0)):(fast(0)) \
+plot sweep("distance", "prefetch") using "x":"gb_per_s":"gb_per_s_low":"gb_per_s_high" \
          with yerrorlines linetype 1 title "prefetch", \
      large_tile_gb_per_s linestyle predicted title "no prefetch", \
      peak_gb_per_s linestyle limit title "memory's peak"
@@ -50,6 +47,7 @@ is_ours(dummy) = strcol("variant") ne "cub" && strcol("variant") ne "cudaMemcpy"
 plot variants("steps") \
          using (0):0:(0):"gb_per_s":($0 - 0.32):($0 + 0.32):(is_ours(0) ? 1 : 4):ytic(name(0)) \
          with boxxyerror linecolor variable notitle, \
-     "" using "gb_per_s":0:(slow(0)):(fast(0)) with xerrorbars linestyle whisker notitle, \
-     "" using (fast(0)):0:(sprintf("%.0f", column("gb_per_s"))) with labels left offset 0.5, 0 notitle, \
+     "" using "gb_per_s":0:"gb_per_s_low":"gb_per_s_high" with xerrorbars linestyle whisker notitle, \
+     "" using "gb_per_s_high":0:(sprintf("%.0f", column("gb_per_s"))) \
+         with labels left offset 0.5, 0 notitle, \
      keyentry with lines linestyle limit title "memory's peak"

@@ -17,15 +17,20 @@ namespace scan {
 using measured::DeviceBuffer;
 using measured::OutputCheck;
 
+// A scan is right if each output exceeds the one before it by its own input.
+struct IsScanned {
+    const unsigned *in, *out;
+
+    __device__ bool operator()(size_t i) const {
+        return out[i] - (i == 0 ? 0 : out[i - 1]) == in[i];
+    }
+};
+
 // The first n elements of `out` must be the running sums of `in`.
 inline OutputCheck must_be_scanned(const DeviceBuffer<unsigned>& in, DeviceBuffer<unsigned>& out,
                                    size_t n) {
     const auto mismatch = [&in, &out, n]() -> std::string {
-        DeviceBuffer<unsigned long long> first(std::vector<unsigned long long>{n});
-        const unsigned blocks = std::min(measured::blocks_for(n, threads), 1024u);
-        find_wrong_sum<<<blocks, threads>>>(in.data(), out.data(), n, first.data());
-        CUDA_CHECK_KERNEL();
-        const size_t i = first.to_host()[0];
+        const size_t i = measured::first_failing(n, IsScanned{in.data(), out.data()});
         if (i == n) return "";
         const unsigned wanted = (i == 0 ? 0 : out.to_host(i - 1, 1)[0]) + in.to_host(i, 1)[0];
         return measured::describe_mismatch(i, out.to_host(i, 1)[0], wanted);

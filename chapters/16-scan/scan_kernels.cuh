@@ -325,14 +325,4 @@ __global__ void keep_below(const unsigned* in, unsigned* out, size_t n, unsigned
 }
 //! [compaction]
 
-// A scan is right if each output exceeds the one before it by its own input.
-__global__ void find_wrong_sum(const unsigned* in, const unsigned* out, size_t n,
-                               unsigned long long* first) {
-    for (size_t i = measured::thread_index(); i < n; i += measured::thread_count()) {
-        if (out[i] - (i == 0 ? 0 : out[i - 1]) == in[i]) continue;
-        atomicMin(first, static_cast<unsigned long long>(i));
-        return;
-    }
-}
-
 }  // namespace scan

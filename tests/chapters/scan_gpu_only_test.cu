@@ -35,7 +35,8 @@ TEST_F(ScanAtScale, MoreBlocksThanFitOnTheGpuAtOnce) {
 
 TEST_F(ScanAtScale, PrefetchingTakesAnySizeAndAnyDistance) {
     constexpr size_t tile = LargeTile::size;
-    for (const size_t n : {size_t{1}, size_t{33}, tile - 1, tile, tile + 1, size_t{1000003}}) {
+    const size_t prime = under_sanitizer() ? 100'003 : 1'000'003;
+    for (const size_t n : {size_t{1}, size_t{33}, tile - 1, tile, tile + 1, prime}) {
         const DeviceBuffer<unsigned> in = random_buffer<unsigned>(n, seed);
         std::vector<unsigned> sums = in.to_host();
         std::partial_sum(sums.begin(), sums.end(), sums.begin());

@@ -151,10 +151,7 @@ TEST_F(Scan, TheProofFindsTheFirstWrongSum) {
         auto sums = running_sums(values);
         for (size_t i = wrong_from; i < sums.size(); ++i) ++sums[i];
         const DeviceBuffer<unsigned> out(sums);
-        DeviceBuffer<unsigned long long> first(std::vector<unsigned long long>{sums.size()});
-        find_wrong_sum<<<2, 64>>>(in.data(), out.data(), sums.size(), first.data());
-        CUDA_CHECK_KERNEL();
-        EXPECT_EQ(first.to_host()[0], wrong_from);
+        EXPECT_EQ(first_failing(sums.size(), IsScanned{in.data(), out.data()}), wrong_from);
     }
 }
 
