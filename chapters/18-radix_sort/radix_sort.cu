@@ -138,7 +138,7 @@ void show_stability(Bench& bench) {
 // by_warp, where one warp walks through the tile so as to keep its rows in order.
 // Predict: a pass reads the keys twice and writes them once. By that count, what should by_warp
 // gain over split? Then count the sectors that one of its stores touches, with random digits.
-void climb_the_ladder(Bench& bench, Problem& problem) {
+void climb_the_ladder(Bench& bench, Problem& problem, const Premise& blocks_overlap) {
     const size_t n = problem.capacity;
     bench.begin("steps", "Sorting " + std::to_string(n) + " random keys");
     const Times times = race(bench, problem, ladder(), n, "sort_*", bench.plan());
@@ -160,10 +160,6 @@ void climb_the_ladder(Bench& bench, Problem& problem) {
     const Premise scattering_costs =
         bench.premise("Scattered stores cost little on this GPU", "by_warp_speedup",
                       times.ratio("split", "by_warp"), at_most(5));
-    // While one block looks back or waits at a barrier, another must keep the SM busy.
-    const Premise blocks_overlap = bench.premise(
-        "An SM of this GPU has room for only one of our tiles", "one_sweep_blocks_per_sm",
-        resources_of(one_sweep<program_rows>, bench.gpu, threads).blocks_per_sm, at_least(2));
 
     bench.summary("ballots_speedup", times.ratio("by_block", "ballots"));
     bench.claim("Four good passes beat 32 splits", "total_speedup",
@@ -208,7 +204,7 @@ void take_one_pass_apart(Bench& bench, Problem& problem) {
 // The number of keys doubles each time. The tiles stay the same, so a million keys make only 128
 // blocks. However few the keys, step 5 queues six kernels and five memsets.
 // Predict: for a thousand keys, which is faster, step 5 or CUB?
-void vary_the_size(Bench& bench, Problem& problem) {
+void vary_the_size(Bench& bench, Problem& problem, const Premise& blocks_overlap) {
     bench.begin("sizes", "The last sort and CUB, against the number of keys", "keys");
     std::vector<size_t> sizes;
     for (size_t n = 1024; n < problem.capacity; n *= 2) sizes.push_back(n);
@@ -234,7 +230,8 @@ void vary_the_size(Bench& bench, Problem& problem) {
                     "one_block_speedup", times.ratio("one_sweep", "any_size"), at_least(1.5));
     }
     summarize_sweep(bench, vs_peer);
-    bench.claim("Over all sizes, the sort is within reach of CUB", "vs_peer_mean", at_least(0.8));
+    bench.claim("Over all sizes, the sort is within reach of CUB", "vs_peer_mean", at_least(0.8),
+                blocks_overlap);
 }
 
 __global__ void keep_bits(Key* keys, size_t n, Key mask) {
@@ -284,12 +281,16 @@ int main(int argc, char** argv) try {
     Bench bench(parse_options(argc, argv, usage));
     // The size for --check is one whole tile and part of another.
     const size_t n = bench.size(size_t{1} << 28, 10003, Problem::bytes_per_key);
+    // While one block of step 5 looks back or waits at a barrier, another must keep the SM busy.
+    const Premise blocks_overlap = bench.premise(
+        "An SM of this GPU has room for only one of our tiles", "one_sweep_blocks_per_sm",
+        resources_of(one_sweep<program_rows>, bench.gpu, threads).blocks_per_sm, at_least(2));
 
     if (bench.wants("stability")) show_stability(bench);
     Problem problem{n};
-    if (bench.wants("steps")) climb_the_ladder(bench, problem);
+    if (bench.wants("steps")) climb_the_ladder(bench, problem, blocks_overlap);
     if (bench.wants("pass")) take_one_pass_apart(bench, problem);
-    if (bench.wants("sizes")) vary_the_size(bench, problem);
+    if (bench.wants("sizes")) vary_the_size(bench, problem, blocks_overlap);
     if (bench.wants("digits")) vary_the_digits(bench, problem);
     bench.finish();
 } catch (const std::exception& error) {

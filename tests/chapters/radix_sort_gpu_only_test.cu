@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "common/output_check.cuh"
 #include "radix_sort_passes.cuh"
 #include "tests/support/gpu_test.cuh"
 
@@ -37,13 +38,12 @@ __global__ void fill_shuffled(Key* keys, size_t n, unsigned copies) {
     }
 }
 
-__global__ void find_misplaced(const Key* keys, size_t n, unsigned copies, Count* first) {
-    for (size_t i = thread_index(); i < n; i += thread_count()) {
-        if (keys[i] == i / copies) continue;
-        atomicMin(first, Count{i});
-        return;
-    }
-}
+struct IsInItsPlace {
+    const Key* keys;
+    unsigned copies;
+
+    __device__ bool operator()(size_t i) const { return keys[i] == i / copies; }
+};
 
 class HugeRadixSort : public GpuTest, public testing::WithParamInterface<size_t> {};
 
@@ -58,10 +58,8 @@ TEST_P(HugeRadixSort, PutsEveryKeyInItsPlace) {
         fill_shuffled<<<4096, threads>>>(in.data(), n, copies);
         out.poison();
         sorter.sort(Step::one_sweep, in.data(), out.data(), n);
-        DeviceBuffer<Count> first(std::vector<Count>{n});
-        find_misplaced<<<4096, threads>>>(out.data(), n, copies, first.data());
-        CUDA_CHECK_KERNEL();
-        EXPECT_EQ(first.to_host()[0], n) << "the first misplaced key, with copies = " << copies;
+        EXPECT_EQ(first_failing(n, IsInItsPlace{out.data(), copies}), n)
+            << "the first misplaced key, with copies = " << copies;
     }
 }
 
