@@ -229,11 +229,9 @@ void hide_memory_latency(Bench& bench, size_t floats) {
 // Shared memory for a block to ask for and never use, so that the SM is at most a quarter full.
 template <typename Kernel>
 size_t ballast_for(Kernel kernel, const Device& gpu, int threads) {
-    //! [opt_in]
     // A kernel must opt in before a block can have more than 48 KiB.
     CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     static_cast<int>(gpu.shared_per_block)));
-    //! [opt_in]
     size_t bytes = 0;
     while (resources_of(kernel, gpu, threads, bytes).occupancy > 0.25) bytes += 1024;
     return bytes;
