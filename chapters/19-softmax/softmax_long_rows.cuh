@@ -4,6 +4,7 @@
 #include <cuda/atomic>
 
 #include "common/check.cuh"
+#include "common/cooperative.cuh"
 #include "common/device.cuh"
 #include "softmax_kernels.cuh"
 
@@ -91,7 +92,6 @@ inline unsigned held_at_once(const measured::Device& gpu) {
     return gpu.sm_count * measured::resources_of(softmax_held, gpu, block_threads).blocks_per_sm;
 }
 
-// NOLINTBEGIN(*-multi-level-implicit-pointer-conversion)
 //! [any_length]
 // Any number of rows, of any length. `scratch` is as for launch_softmax().
 inline void softmax_any_length(const float* in, float* out, Summary* scratch, size_t rows,
@@ -102,18 +102,16 @@ inline void softmax_any_length(const float* in, float* out, Summary* scratch, si
         return launch_softmax(in, out, scratch, rows, columns);
     }
     // Equal parts, of whole cache lines.
-    unsigned length = measured::blocks_for(columns, size_t{team} * held_parts * 32) * 32;
+    const unsigned length = measured::blocks_for(columns, size_t{team} * held_parts * 32) * 32;
     Word* posts = reinterpret_cast<Word*>(scratch);
     CUDA_CHECK(cudaMemsetAsync(posts, 0, rows * team * sizeof(Word)));
 
     // A block waits for blocks with higher numbers, so they must all be running. This launch
-    // promises that. It takes the kernel's arguments as an array of pointers.
+    // promises that, and is otherwise like softmax_held<<<grid, block_threads>>>(...).
     const dim3 grid(team, std::min<size_t>(rows, at_once / team));
-    void* arguments[] = {&in, &out, &posts, &rows, &columns, &length};
-    const void* kernel = reinterpret_cast<const void*>(softmax_held);
-    CUDA_CHECK(cudaLaunchCooperativeKernel(kernel, grid, block_threads, arguments));
+    measured::launch_cooperative(softmax_held, grid, block_threads, in, out, posts, rows, columns,
+                                 length);
 }
 //! [any_length]
-// NOLINTEND(*-multi-level-implicit-pointer-conversion)
 
 }  // namespace softmax

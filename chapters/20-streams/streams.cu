@@ -64,7 +64,7 @@ unsigned balance_steps(Bench& bench, Workshop& shop) {
     if (bench.options.check) return steps_for_check;  // A trial would have to be timed.
     constexpr unsigned trial_steps = 1024;
     const Job job = shop.pinned(trial_steps);
-    shop.checked("the trial", job, shop.one_stream(job, 1));
+    shop.check("the trial", job, shop.one_stream(job, 1));
     const Times times = bench.time(shop.stages(job), from_idle(bench, 40));
     const double copies_ms = times.ms("copy_in") + times.ms("copy_out");
     return static_cast<unsigned>(std::ceil(trial_steps * copies_ms / times.ms("kernel")));

@@ -16,13 +16,6 @@ using measured::Contender;
 using measured::DeviceBuffer;
 using measured::Work;
 
-inline void require_advanced(const std::string& what, const unsigned* in, const unsigned* out,
-                             size_t n, size_t steps) {
-    const std::string mismatch = first_not_advanced(in, out, n, steps);
-    if (mismatch.empty()) return;
-    throw measured::Stop(measured::ExitCode::failed, what + " is wrong: " + mismatch);
-}
-
 struct Workshop {
     size_t n;
     std::vector<unsigned> pageable_in = measured::random_vector<unsigned>(n, 1);
@@ -85,12 +78,14 @@ struct Workshop {
     }
 
     // The same check, for work that needs no label.
-    Contender checked(const std::string& name, const Job& job, const Work& work) {
-        finishes(job).prepare();
+    void check(const std::string& name, const Job& job, const Work& work) {
+        const measured::OutputCheck output = finishes(job);
+        output.prepare();
         work();
         CUDA_CHECK_KERNEL();
-        require_advanced(name, job.host_in, job.host_out, n, job.steps);
-        return {name, work};
+        if (const std::string why = output.mismatch(); !why.empty()) {
+            throw measured::Stop(measured::ExitCode::failed, name + " is wrong: " + why);
+        }
     }
 };
 

@@ -2,7 +2,8 @@
 //
 // Read in this order:
 //   cooperation_kernels.cuh    groups and their barriers, a shared atomic, orders and scopes
-//   cooperation_launches.cuh   the cooperative launch, and a graph
+//   cooperation_launches.cuh   the size of a cooperative launch, and a graph
+//   common/cooperative.cuh     the cooperative launch itself
 //   cooperation_cluster.cuh    one more kind of group, for newer GPUs; skip it on a first reading
 //   cooperation_solver.cuh     a solver, by launches, by a graph and by a barrier of the grid
 //   cooperation.cu             six experiments, and main (this file)
@@ -22,7 +23,6 @@
 #include <cmath>
 #include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "common/bench.cuh"

@@ -7,9 +7,12 @@
 #include <memory>
 
 #include "common/check.cuh"
+#include "common/cooperative.cuh"
 #include "common/device.cuh"
 
 namespace cooperation {
+
+using measured::launch_cooperative;
 
 //! [cooperative]
 // The most blocks of `kernel` that the GPU holds at once. A cooperative launch may have no more.
@@ -18,16 +21,6 @@ unsigned resident_blocks(Kernel kernel, int block_size, const measured::Device& 
     int on_each_sm = 0;
     CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each_sm, kernel, block_size, 0));
     return on_each_sm * gpu.sm_count;
-}
-
-// The runtime takes the address of each argument, and cannot check its type. This template can: it
-// does not compile unless the arguments have exactly the types of the kernel's parameters.
-template <typename... Parameters>
-void launch_cooperative(void (*kernel)(Parameters...), unsigned blocks, unsigned block_size,
-                        Parameters... arguments) {
-    void* addresses[] = {static_cast<void*>(&arguments)...};
-    const void* function = reinterpret_cast<const void*>(kernel);
-    CUDA_CHECK(cudaLaunchCooperativeKernel(function, blocks, block_size, addresses));
 }
 //! [cooperative]
 

@@ -259,9 +259,10 @@ void sweep_columns(Bench& bench, int rows) {
     }
     std::vector<Times> all;
     double best_speedup = 0, best_mib = 0;
+    HostMatrix matrix = blank_matrix(std::vector<int>(rows, mean_length), 0);
     for (const double bytes : sizes) {
-        const int columns = static_cast<int>(bytes / sizeof(float));
-        Problem problem(scattered_matrix(std::vector<int>(rows, mean_length), columns));
+        scatter_entries(matrix, static_cast<int>(bytes / sizeof(float)));
+        Problem problem(matrix);
         const float* x = problem.x.data();
         float* y = problem.y.data();
         // Each is timed on its own, so that it finds L2 as its own last run left it.

@@ -31,17 +31,15 @@ public:
           row_start(host.row_start),
           row_start_(host.row_start),
           column_(padded(host.column)),
-          value_(padded(host.value)) {}
+          value_(padded(host.value)) {
+        for (int row = 0; row < rows; ++row) longest_row_ = std::max(longest_row_, length(row));
+    }
 
     Csr csr() const { return {rows, entries, row_start_.data(), column_.data(), value_.data()}; }
 
     int length(int row) const { return row_start[row + 1] - row_start[row]; }
 
-    int longest_row() const {
-        int longest = 0;
-        for (int row = 0; row < rows; ++row) longest = std::max(longest, length(row));
-        return longest;
-    }
+    int longest_row() const { return longest_row_; }
 
     const int rows, columns, entries;
     const std::vector<int> row_start;  // The host's copy, for making plans.
@@ -60,6 +58,7 @@ private:
 
     DeviceBuffer<int> row_start_, column_;
     DeviceBuffer<float> value_;
+    int longest_row_ = 0;
 };
 
 inline Work coo_product(const Matrix& matrix, const float* x, float* y) {

@@ -42,8 +42,11 @@ inline HostMatrix blank_matrix(const std::vector<int>& lengths, int columns) {
     a.columns = columns;
     a.row_start.resize(lengths.size() + 1);
     std::partial_sum(lengths.begin(), lengths.end(), a.row_start.begin() + 1);
+    // Touching so much new memory takes longer than filling it in, so a core takes each array.
+    const auto policy = a.entries() > 1000000 ? std::launch::async : std::launch::deferred;
+    std::future<void> values = std::async(policy, [&a] { a.value.resize(a.entries()); });
     a.column.resize(a.entries());
-    a.value.resize(a.entries());
+    values.get();
     return a;
 }
 
@@ -93,19 +96,24 @@ inline HostMatrix grid_matrix(int side, int points) {
     return a;
 }
 
-// Rows of the given lengths, none above `columns`. A row cuts the columns into as many stretches as
-// it has entries, and takes one at random from each.
-inline HostMatrix scattered_matrix(const std::vector<int>& lengths, int columns) {
-    HostMatrix a = blank_matrix(lengths, columns);
+// Fills in the rows of `a`, none of which is longer than `columns`. A row cuts the columns into as
+// many stretches as it has entries, and takes one at random from each.
+inline void scatter_entries(HostMatrix& a, int columns) {
+    a.columns = columns;
     in_parallel(a.rows, [&](int row) {
-        const int stretch = columns / std::max(lengths[row], 1);
-        for (int j = 0; j < lengths[row]; ++j) {
-            const int k = a.row_start[row] + j;
-            const auto bits = random_at<std::uint64_t>(2, k);
-            a.column[k] = j * stretch + static_cast<int>((bits >> 32) * stretch >> 32);
-            a.value[k] = small_number(bits);
+        const int first = a.row_start[row], length = a.row_start[row + 1] - first;
+        const int stretch = columns / std::max(length, 1);
+        for (int j = 0; j < length; ++j) {
+            const auto bits = random_at<std::uint64_t>(2, first + j);
+            a.column[first + j] = j * stretch + static_cast<int>((bits >> 32) * stretch >> 32);
+            a.value[first + j] = small_number(bits);
         }
     });
+}
+
+inline HostMatrix scattered_matrix(const std::vector<int>& lengths, int columns) {
+    HostMatrix a = blank_matrix(lengths, columns);
+    scatter_entries(a, columns);
     return a;
 }
 

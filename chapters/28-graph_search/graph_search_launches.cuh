@@ -7,6 +7,7 @@
 #include <string>
 
 #include "common/buffer.cuh"
+#include "common/cooperative.cuh"
 #include "common/device.cuh"
 #include "common/grid.cuh"
 #include "graph_search_kernels.cuh"
@@ -27,7 +28,6 @@ inline bool pull_is_cheaper(double frontier_edges, double edges_left, double ver
 }
 //! [rule]
 
-//! [read_back]
 // Waits for the GPU, and fetches one value.
 template <typename T>
 T read_back(const T* on_device) {
@@ -35,7 +35,6 @@ T read_back(const T* on_device) {
     CUDA_CHECK(cudaMemcpy(&value, on_device, sizeof(T), cudaMemcpyDeviceToHost));
     return value;
 }
-//! [read_back]
 
 // Holds a graph on the device, and searches it in the default stream. Each search writes an
 // element of `levels` for each vertex. `graph` must outlive the Searcher.
@@ -106,13 +105,9 @@ public:
     // All the blocks must fit on the GPU at once, or the launch is refused. One for each SM does.
     void one_launch(unsigned source, unsigned* levels, unsigned blocks) {
         start(source, levels);
-        Graph whole = graph();
-        unsigned *queue = queue_.data(), *counts = counters_.data()->counts;
-        void* arguments[] = {&whole, static_cast<void*>(&levels), static_cast<void*>(&queue),
-                             static_cast<void*>(&counts)};
-        // CUDA 12.4 does not take the kernel without this cast.
-        const auto* kernel = reinterpret_cast<const void*>(search_in_one_launch);
-        CUDA_CHECK(cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments));
+        unsigned* counts = counters_.data()->counts;
+        measured::launch_cooperative(search_in_one_launch, blocks, threads, graph(), levels,
+                                     queue_.data(), counts);
     }
 
     // No search at all: only what the host does for `count` levels.

@@ -1,14 +1,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "streams_graph.cuh"
 #include "streams_kernels.cuh"
 #include "streams_pipeline.cuh"
 #include "tests/support/gpu_test.cuh"
-
-// The emulator has no graphs.
-#ifdef __NVCC__
-#include "streams_graph.cuh"
-#endif
 
 using namespace measured;
 using namespace streams;
@@ -88,7 +84,6 @@ TEST_F(Streams, EveryScheduleMatchesTheHost) {
     expect_schedule([&](const Job& job, const auto& chunks) { schedules.by_stage(job, chunks); });
 }
 
-#ifdef __NVCC__
 TEST_F(Streams, CaptureRunsNothingAndEachReplayRunsEverything) {
     constexpr size_t n = 257;
     const auto in = random_vector<unsigned>(n, 1);
@@ -104,6 +99,5 @@ TEST_F(Streams, CaptureRunsNothingAndEachReplayRunsEverything) {
         EXPECT_EQ(first_mismatch(states.to_host(), advanced(in, 15 * replays)), "");
     }
 }
-#endif
 
 }  // namespace
