@@ -2,8 +2,7 @@
 //
 // Read in this order:
 //   cooperation_kernels.cuh    groups and their barriers, a shared atomic, orders and scopes
-//   cooperation_launches.cuh   the size of a cooperative launch, and a graph
-//   common/cooperative.cuh     the cooperative launch itself
+//   cooperation_launches.cuh   the largest grid for common/cooperative.cuh's launch, and a graph
 //   cooperation_cluster.cuh    one more kind of group, for newer GPUs; skip it on a first reading
 //   cooperation_solver.cuh     a solver, by launches, by a graph and by a barrier of the grid
 //   cooperation.cu             six experiments, and main (this file)
