@@ -2,6 +2,7 @@
 //
 // Read in this order:
 //   hopper_gemm_ptx.cuh        Hopper's instructions, each behind a name; look them up as you go
+//   common/hopper_ptx.cuh      more of them, which the attention chapter uses too
 //   hopper_gemm_tiles.cuh      how a stage is filled and multiplied, and how the results leave
 //   hopper_gemm_schedule.cuh   which block takes which tile, and which stage comes next
 //   hopper_gemm_ring.cuh       the ring of stages, between one producer and its consumers

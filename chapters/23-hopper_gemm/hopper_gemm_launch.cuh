@@ -10,6 +10,7 @@
 #include "common/buffer.cuh"
 #include "common/device.cuh"
 #include "common/product_check.cuh"
+#include "common/tensor_map.cuh"
 #include "common/timing.cuh"
 #include "hopper_gemm_choice.cuh"
 #include "hopper_gemm_ladder.cuh"
@@ -44,22 +45,6 @@ inline measured::Device open_hopper(int index) {
     return measured::open_device(index);
 }
 
-// The driver's function that fills in a tensor map. Asking the runtime for it saves linking the
-// driver's library, without which a program would not even start on a machine with no GPU.
-inline auto tensor_map_encoder() {
-    const char* name = "cuTensorMapEncodeTiled";
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    CUDA_CHECK(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
-#else
-    CUDA_CHECK(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
-#endif
-    if (function == nullptr) {
-        measured::stop_without_gpu(std::string("the driver has no ") + name + ". Update it.");
-    }
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 [[noreturn]] inline void refuse(int rows, int columns, const std::string& cause) {
     throw measured::Stop(measured::ExitCode::failed,
                          "the TMA cannot take this matrix of " + std::to_string(rows) + " by " +
@@ -78,7 +63,7 @@ inline CUtensorMap tensor_map(const bf16* matrix, int rows, int columns, int box
     const cuuint32_t box[] = {box_width, static_cast<cuuint32_t>(box_rows)};
     const cuuint32_t every_element[] = {1, 1};
     CUtensorMap map{};
-    const CUresult status = tensor_map_encoder()(
+    const CUresult status = measured::tensor_map_encoder()(
         &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<bf16*>(matrix), size, row_bytes, box,
         every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
         CU_TENSOR_MAP_L2_PROMOTION_L2_128B,

@@ -16,16 +16,25 @@
 
 #include <cstdint>
 
+#include "common/hopper_ptx.cuh"
+
 #if defined(__CUDA_ARCH__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL)
 #error "wgmma exists on sm_90a alone. Build with -gencode arch=compute_90a,code=sm_90a."
 #endif
 
 namespace hopper_gemm {
 
-// PTX names a place in shared memory by a 32-bit address.
-__device__ inline uint32_t shared_address(const void* pointer) {
-    return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
-}
+// The attention chapter uses these too, so they are in common/hopper_ptx.cuh and mma_ptx.cuh.
+using measured::ptx::Barrier;
+using measured::ptx::fence_for_async_proxy;
+using measured::ptx::grow_registers_to;
+using measured::ptx::matrix_descriptor;
+using measured::ptx::round_to_pair;
+using measured::ptx::shared_address;
+using measured::ptx::shrink_registers_to;
+using measured::ptx::wgmma_commit;
+using measured::ptx::wgmma_fence;
+using measured::ptx::wgmma_wait;
 
 // True in one lane of a converged warp. Unlike `lane == 0`, it tells the compiler so.
 __device__ inline bool elect_one() {
@@ -33,65 +42,6 @@ __device__ inline bool elect_one() {
     asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }"
                  : "=r"(elected));
     return elected != 0;
-}
-
-//! [barrier]
-// A barrier in shared memory. A phase ends once all its arrivals, and all its bytes, have come.
-class Barrier {
-public:
-    __device__ void init(int arrivals) {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals)
-                     : "memory");
-    }
-
-    // Arrives, and makes this phase wait for `bytes` from the TMA as well.
-    __device__ void arrive_and_expect(int bytes) {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
-                     "r"(bytes)
-                     : "memory");
-    }
-
-    __device__ void arrive() {
-        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
-    }
-
-    // Whether the last phase to end was an even one (parity 0) or an odd one (parity 1), as asked.
-    __device__ bool has_ended(int parity) {
-        uint32_t ended = 0;
-        asm volatile(
-            "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
-            "selp.b32 %0, 1, 0, p; }"
-            : "=r"(ended)
-            : "r"(address()), "r"(parity)
-            : "memory");
-        return ended != 0;
-    }
-
-    __device__ void wait(int parity) {
-        while (!has_ended(parity)) {
-        }
-    }
-    //! [barrier]
-
-    // Arrives at the barrier that lies in the same place in block `rank` of the cluster.
-    __device__ void arrive_in_block(int rank) {
-        asm volatile(
-            "{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
-            "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(address()),
-            "r"(rank)
-            : "memory");
-    }
-
-    __device__ uint32_t address() const { return shared_address(&state_); }
-
-private:
-    uint64_t state_;
-};
-
-// The TMA and wgmma reach shared memory by a path of their own, the "async proxy". This puts what
-// the thread has written before whatever they do next.
-__device__ inline void fence_for_async_proxy() {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 // Waits for every thread of the cluster. After it, all can use the barriers that any has set up.
@@ -145,13 +95,6 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-// Rounds two floats to bf16, and puts `first` in the lower half of the register.
-__device__ inline uint32_t round_to_pair(float first, float second) {
-    uint32_t pair = 0;
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
-    return pair;
-}
-
 // The reverse of ldmatrix: the warp stores four 8 x 8 matrices, one from each register. Lane i
 // says where row i % 8 of matrix i / 8 goes.
 __device__ inline void store_matrices(void* row, uint32_t m0, uint32_t m1, uint32_t m2,
@@ -175,46 +118,6 @@ __device__ inline void store_matrices_transposed(void* row, uint32_t m0, uint32_
 template <int Threads>
 __device__ void sync_some_threads() {
     asm volatile("bar.sync 1, %0;" ::"n"(Threads) : "memory");
-}
-
-//! [setmaxnreg]
-// A warpgroup hands registers back to its block, until each thread has `Registers`.
-template <int Registers>
-__device__ void shrink_registers_to() {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
-}
-
-// A warpgroup waits for such registers, and takes them.
-template <int Registers>
-__device__ void grow_registers_to() {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
-}
-//! [setmaxnreg]
-
-//! [descriptor]
-// Tells wgmma where an operand lies in shared memory. Each field counts units of 16 bytes.
-__device__ inline uint64_t matrix_descriptor(const void* start, uint64_t leading_bytes,
-                                             uint64_t stride_bytes) {
-    constexpr uint64_t swizzle_128_bytes = 1;
-    return (shared_address(start) & 0x3ffff) >> 4 | leading_bytes >> 4 << 16 |
-           stride_bytes >> 4 << 32 | swizzle_128_bytes << 62;
-}
-//! [descriptor]
-
-// Comes before a batch of wgmma, and puts earlier uses of their registers first.
-__device__ inline void wgmma_fence() {
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
-
-// Closes a batch.
-__device__ inline void wgmma_commit() {
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
-
-// Waits until all but the last `Pending` batches have finished.
-template <int Pending>
-__device__ void wgmma_wait() {
-    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
 // Waits for every batch. The empty statements stop the compiler from reading a sum any earlier.

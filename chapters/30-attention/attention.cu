@@ -4,10 +4,10 @@
 //   attention_problem.cuh       what attention computes, and which block takes which rows
 //   attention_three_calls.cuh   step 1: two products by cuBLAS, with a softmax between them
 //   attention_kernels.cuh       that softmax, and step 2: one kernel that never stores a score
-//   attention_ptx.cuh           mma.sync and its helpers; look them up as you go
+//   attention_ptx.cuh           two instructions, beside those of common/mma_ptx.cuh
 //   attention_strip.cuh         the online softmax, in the registers of the tensor cores
 //   attention_mma.cuh           steps 3 and 4: mma.sync, and skipping the masked tiles
-//   attention_hopper_ptx.cuh    the TMA, wgmma and their barriers; look them up as you go
+//   attention_hopper_ptx.cuh    a few more, beside those of common/hopper_ptx.cuh
 //   attention_hopper.cuh        steps 5 and 6: wgmma, and the softmax hidden behind the products
 //   attention_steps.cuh         how each step is launched, and which GPUs can run it
 //   attention.cu                five experiments, and main (this file)
@@ -50,6 +50,7 @@ struct Lab {
     Cublas cublas;
     std::vector<Step> steps;  // Those that this GPU can run.
     Shape shape;              // The usual one, with no mask.
+    bool has_step_1 = true;
 
     // The premise of a claim about a step that some GPUs cannot run.
     Premise can_run(Needs needs) const {
@@ -72,19 +73,29 @@ Contender three_calls(const Lab& lab, Arrays& arrays, Squares& room) {
     return {"three_calls", [&] { attend_in_three_calls(lab.cublas, arrays.problem(), room); }};
 }
 
+// Below compute capability 8.0 there is no hardware for bf16, and cuBLAS may refuse it. So try.
+bool cublas_takes_bf16(const Lab& lab) try {
+    Arrays arrays({1, 8, 128, false});
+    Squares room(arrays.shape);
+    three_calls(lab, arrays, room).launch();
+    CUDA_CHECK_KERNEL();
+    return true;
+} catch (const Stop& stop) {
+    if (!stop.is_unsupported()) throw;
+    return false;
+}
+
 // Every step works on the same random heads. Each is checked, and then they are timed in turn.
 Times race(Lab& lab, Shape shape, const std::string& labels) {
     Arrays arrays(shape);
     Reference reference(arrays);
     Squares room(shape);
     std::vector<Contender> contenders = contenders_for(lab.steps, arrays);
-    contenders.insert(contenders.begin(), three_calls(lab, arrays, room));
+    if (lab.has_step_1) contenders.insert(contenders.begin(), three_calls(lab, arrays, room));
     const Times times = lab.bench.check_and_time(contenders, reference.must_be_right(), labels);
     for (const auto& [name, time] : times) {
-        lab.bench.row(name)
-            .time(time)
-            .rate("tflop_per_s", tflop_in(shape))
-            .add("vs_three_calls", times.ratio("three_calls", name));
+        Row& row = lab.bench.row(name).time(time).rate("tflop_per_s", tflop_in(shape));
+        if (lab.has_step_1) row.add("vs_three_calls", times.ratio("three_calls", name));
     }
     return times;
 }
@@ -112,8 +123,10 @@ void climb_the_ladder(Lab& lab) {
     const Times times = race(lab, lab.shape, "step_*");
     const double score_bytes = 2.0 * Squares::bytes_for(lab.shape);  // Written once, and read once.
     bench.summary("score_gb", score_bytes / 1e9);
-    bench.summary("score_gb_per_s", times.gb_per_s("three_calls", score_bytes));
-    bench.summary("fused_speedup", times.ratio("three_calls", "fused"));
+    if (lab.has_step_1) {
+        bench.summary("score_gb_per_s", times.gb_per_s("three_calls", score_bytes));
+        bench.summary("fused_speedup", times.ratio("three_calls", "fused"));
+    }
     bench.summary("tflop_per_s", 1e3 * tflop_in(lab.shape) / times.ms((times.end() - 1)->first));
     claim_gain(lab, "On the tensor cores, one kernel beats three calls", "mma_speedup", times,
                "three_calls", "mma", 1.3, Needs::mma);
@@ -165,10 +178,10 @@ void lengthen(Lab& lab) {
             Reference reference(arrays);
             std::vector<Contender> contenders = contenders_for({last}, arrays);
             std::optional<Squares> room;
-            if (most <= bench.gpu.usable_bytes()) {
-                contenders.push_back(three_calls(lab, arrays, room.emplace(shape)));
-            } else {
+            if (most > bench.gpu.usable_bytes()) {
                 bench.note("three_calls is left out" + at_length + ": it does not fit in memory.");
+            } else if (lab.has_step_1) {
+                contenders.push_back(three_calls(lab, arrays, room.emplace(shape)));
             }
             times = bench.check_and_time(contenders, reference.must_be_right(),
                                          name_at("length", length) + "_*");
@@ -261,6 +274,10 @@ int main(int argc, char** argv) try {
     };
     Bench bench(parse_options(argc, argv, usage));
     Lab lab{bench, {}, {}, usual_shape(bench)};
+    if (bench.gpu.major < 8 && !bench.options.check && !cublas_takes_bf16(lab)) {
+        lab.has_step_1 = false;
+        bench.note("three_calls is left out: cuBLAS cannot multiply bf16 on this GPU.");
+    }
     for (const Step& step : ladder()) {
         const std::string obstacle = obstacle_to(step.needs, bench.gpu);
         if (obstacle.empty()) {

@@ -13,6 +13,7 @@ namespace attention {
 constexpr int side = 128;  // The queries of a task, and the keys of a tile.
 constexpr int consumer_warps = side / 16;
 constexpr int hopper_threads = 32 * consumer_warps + 128;  // The producer has a warpgroup too.
+constexpr int eight_rows = 8 * 128;                        // Of a box, in bytes.
 
 struct Maps {
     CUtensorMap q, k, v;
@@ -87,7 +88,8 @@ struct Consumer {
     // Starts scores = Q K^T, as one batch. A descriptor counts pieces of 16 bytes: the next 16
     // columns of K lie 2 pieces to the right, and after four such moves they are in the next box.
     __device__ void start_scores(const Tile<side, Width>& keys) {
-        const std::uint64_t k = matrix_descriptor(&keys, 16);  // No wgmma spans two of its boxes.
+        // No wgmma spans two of its boxes.
+        const std::uint64_t k = matrix_descriptor(&keys, 16, eight_rows);
         pin(scores);
         wgmma_fence();
 #pragma unroll
@@ -99,7 +101,7 @@ struct Consumer {
 
     // Starts out += weights V. The next 16 values lie 16 rows down, at 8 pieces to a row.
     __device__ void start_values(const Tile<side, Width>& values) {
-        const std::uint64_t v = matrix_descriptor(&values, sizeof values.boxes[0]);
+        const std::uint64_t v = matrix_descriptor(&values, sizeof values.boxes[0], eight_rows);
         pin(strip.out);
         pin(weights);
         wgmma_fence();

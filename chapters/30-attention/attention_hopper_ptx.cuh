@@ -1,6 +1,6 @@
-// The instructions of the hopper_gemm chapter, each behind a name. Call them only from code that is
-// compiled for sm_90a. Two things are new: a wgmma whose left factor is in registers, and barriers
-// at which one warpgroup waits for another.
+// What this chapter adds to the instructions of the hopper_gemm chapter: a box with three
+// coordinates, barriers at which one warpgroup waits for another, and a wgmma whose left factor is
+// in registers. Call them only from code that is compiled for sm_90a.
 #pragma once
 
 #include <cuda.h>  // For the type CUtensorMap alone: nothing here calls the driver.
@@ -8,55 +8,9 @@
 #include <cstdint>
 
 #include "attention_ptx.cuh"
+#include "common/hopper_ptx.cuh"
 
 namespace attention {
-
-// A barrier in shared memory. A phase ends once all its arrivals, and all its bytes, have come.
-class Barrier {
-public:
-    __device__ void init(int arrivals) {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals)
-                     : "memory");
-    }
-
-    // Arrives, and makes this phase wait for `bytes` from the TMA as well.
-    __device__ void arrive_and_expect(int bytes) {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
-                     "r"(bytes)
-                     : "memory");
-    }
-
-    __device__ void arrive() {
-        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
-    }
-
-    // Whether the last phase to end was an even one (parity 0) or an odd one (parity 1), as asked.
-    __device__ bool has_ended(unsigned parity) {
-        unsigned ended = 0;
-        asm volatile(
-            "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
-            "selp.b32 %0, 1, 0, p; }"
-            : "=r"(ended)
-            : "r"(address()), "r"(parity)
-            : "memory");
-        return ended != 0;
-    }
-
-    __device__ void wait(unsigned parity) {
-        while (!has_ended(parity)) {
-        }
-    }
-
-    __device__ unsigned address() const { return shared_address(&state_); }
-
-private:
-    std::uint64_t state_;
-};
-
-// Puts what this thread has done to shared memory before whatever the TMA does to it next.
-__device__ inline void fence_for_async_proxy() {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
 
 // Starts to copy the box whose corner is at (row, column) of a head. Its bytes count at `barrier`.
 __device__ inline void tma_load(void* to, const CUtensorMap& map, int head, int row, int column,
@@ -66,18 +20,6 @@ __device__ inline void tma_load(void* to, const CUtensorMap& map, int head, int 
         " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(shared_address(to)),
         "l"(&map), "r"(column), "r"(row), "r"(head), "r"(barrier.address())
         : "memory");
-}
-
-// A warpgroup hands registers back to its block, until each thread has `Registers`.
-template <int Registers>
-__device__ void shrink_registers_to() {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
-}
-
-// A warpgroup waits for such registers, and takes them.
-template <int Registers>
-__device__ void grow_registers_to() {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
 }
 
 //! [turns]
@@ -92,23 +34,6 @@ __device__ inline void give_turn_to(int group) {
     asm volatile("bar.arrive %0, 256;" ::"r"(1 + group) : "memory");
 }
 //! [turns]
-
-// Tells wgmma where a swizzled operand lies in shared memory. Each field counts units of 16 bytes.
-__device__ inline std::uint64_t matrix_descriptor(const void* start, std::uint64_t box_bytes) {
-    constexpr std::uint64_t eight_rows = 1024, swizzle_128_bytes = 1;
-    return (shared_address(start) & 0x3ffff) >> 4 | box_bytes >> 4 << 16 | eight_rows >> 4 << 32 |
-           swizzle_128_bytes << 62;
-}
-
-// Comes before a batch of wgmma, and puts earlier uses of their registers first.
-__device__ inline void wgmma_fence() {
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
-
-// Closes a batch.
-__device__ inline void wgmma_commit() {
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
 
 // Stops the compiler from moving any use of these registers past this point, either way.
 template <int Count>
@@ -127,7 +52,7 @@ __device__ void pin(Fragment (&squares)[Count]) {
 // Waits until all but the last `Pending` batches have finished. One of them wrote `sums`.
 template <int Pending, int Count>
 __device__ void wgmma_wait(float (&sums)[Count]) {
-    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+    measured::ptx::wgmma_wait<Pending>();
     pin(sums);
 }
 

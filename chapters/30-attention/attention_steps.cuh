@@ -9,6 +9,7 @@
 #include "attention_mma.cuh"
 #include "common/check.cuh"
 #include "common/device.hpp"
+#include "common/tensor_map.cuh"
 
 namespace attention {
 
@@ -33,27 +34,11 @@ void launch_mma(const Problem& p, cudaStream_t stream) {
     attend_mma<Width><<<tasks_in(p, mma_rows), mma_threads, bytes, stream>>>(p, SkipMasked);
 }
 
-// The driver's function that fills in a tensor map. Asking the runtime for it saves linking the
-// driver's library.
-inline auto tensor_map_encoder() {
-    const char* name = "cuTensorMapEncodeTiled";
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    CUDA_CHECK(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
-#else
-    CUDA_CHECK(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
-#endif
-    if (function == nullptr) {
-        throw Stop(ExitCode::no_gpu, std::string("the driver has no ") + name + ". Update it.");
-    }
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 //! [tensor_map]
 // Describes Q, K or V to the TMA. The head is a dimension of its own, so a box that hangs over the
 // end of a head is filled with zeros, and not with the first rows of the next head.
 inline CUtensorMap tensor_map(const bf16* matrix, Shape shape) {
-    static const auto encode = tensor_map_encoder();
+    static const auto encode = measured::tensor_map_encoder();
     const cuuint64_t width = shape.width, length = shape.length, heads = shape.heads;
     const cuuint64_t size[] = {width, length, heads};
     const cuuint64_t bytes_apart[] = {width * sizeof(bf16), length * width * sizeof(bf16)};

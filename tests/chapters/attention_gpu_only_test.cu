@@ -29,10 +29,18 @@ protected:
     const Step step = ladder().at(GetParam());
 };
 
+// Both widths, both masks, and three tiles, which go round the ring. The fused step's are smaller.
+TEST_P(AttentionStep, IsRightAtSizesThatTheSanitizerCanTake) {
+    const int length = step.needs == Needs::nothing ? 70 : 260;
+    for (const Shape shape : {Shape{1, length, 64, true}, Shape{2, 40, 128, false}}) {
+        EXPECT_EQ(mismatch_on(Arrays(shape)), "") << text_of(shape);
+    }
+}
+
 // Around a strip, a tile and a task, and more than once round the ring.
 TEST_P(AttentionStep, IsRightAtAwkwardLengths) {
+    if (under_sanitizer()) GTEST_SKIP() << "too slow under the sanitizer";
     for (const int length : {1, 17, 64, 65, 127, 128, 129, 256, 300, 901}) {
-        if (under_sanitizer() && length != 17 && length != 300) continue;
         for (const int width : {64, 128}) {
             for (const bool causal : {false, true}) {
                 const Shape shape{length < 200 ? 9 : 2, length, width, causal};

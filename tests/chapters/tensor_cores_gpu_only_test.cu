@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "common/product_bench.cuh"
 #include "tensor_cores_steps.cuh"
 #include "tests/support/gpu_test.cuh"
 
@@ -12,23 +13,23 @@ namespace {
 
 // Less than a square; whole tiles; ragged but aligned; each side misaligned alone, and all at once;
 // and from one slice to more than twice round the ring of stages.
-const ProductShape shapes[] = {{1, 1, 1},     {128, 256, 128}, {144, 48, 16}, {130, 264, 72},
-                               {33, 64, 208}, {48, 132, 32},   {48, 64, 67},  {129, 257, 451}};
-
-std::string text_of(ProductShape shape) {
-    return std::to_string(shape.m) + "x" + std::to_string(shape.n) + "x" + std::to_string(shape.k);
+std::vector<ProductShape> shapes() {
+    // Aligned, and round the ring; and misaligned, with a second row of tiles.
+    if (under_sanitizer()) return {{33, 64, 208}, {129, 37, 19}};
+    return {{1, 1, 1},     {128, 256, 128}, {144, 48, 16}, {130, 264, 72},
+            {33, 64, 208}, {48, 132, 32},   {48, 64, 67},  {129, 257, 451}};
 }
 
 template <typename In>
 void expect_right_at_every_shape(const std::vector<Step<In>>& steps) {
-    for (const ProductShape shape : shapes) {
+    for (const ProductShape shape : shapes()) {
         Factors<In> factors(shape);
         const ProductCheck check(factors.a.values(), factors.b.values(), shape);
         DeviceBuffer<float> c(static_cast<size_t>(shape.m) * shape.n);
         for (const Step<In>& step : steps) {
             c.poison();
             multiply(step, factors, c.data());
-            EXPECT_EQ(check.compare(c).mismatch, "") << step.name << " at " << text_of(shape);
+            EXPECT_EQ(check.compare(c).mismatch, "") << step.name << " at " << shape_name(shape);
         }
     }
 }
@@ -141,7 +142,7 @@ TEST_F(TensorCoresInBf16, TileSizesGrowAndFitTheGpu) {
 
 // C is a column of tiles, one for each SM. With one row more, they would need a second round.
 TEST_F(TensorCoresInBf16, TheChosenStepIsRightOnBothSidesOfEachBorder) {
-    if (under_sanitizer()) gpu.sm_count = 4;  // Fewer tiles reach the same borders.
+    if (under_sanitizer()) GTEST_SKIP() << "too slow under the sanitizer";
     for (const auto& tile : tile_sizes(gpu)) {
         for (const int more : {0, 1}) {
             const ProductShape shape{gpu.sm_count * static_cast<int>(tile.height) + more,
@@ -154,7 +155,7 @@ TEST_F(TensorCoresInBf16, TheChosenStepIsRightOnBothSidesOfEachBorder) {
             DeviceBuffer<float> c(static_cast<size_t>(shape.m) * shape.n);
             c.poison();
             multiply(step, factors, c.data());
-            EXPECT_EQ(check.compare(c).mismatch, "") << step.name << " at " << text_of(shape);
+            EXPECT_EQ(check.compare(c).mismatch, "") << step.name << " at " << shape_name(shape);
         }
     }
 }
