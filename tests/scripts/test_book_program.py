@@ -38,6 +38,10 @@ class OpeningComment(ScratchTest):
         self.assertEqual(self.order(MAP.replace("\n", "\r\n")), expected)
         self.assertEqual(self.order(MAP.removesuffix("//\n")), expected)
 
+    def test_the_map_may_name_a_helper(self):
+        comment = MAP.replace("//   demo.cu", "//   common/grid.cuh    the grid\n//   demo.cu")
+        self.assertEqual(self.order(comment)[1], ("grid.cuh", "the grid"))
+
     def test_with_no_map_the_headers_come_first(self):
         self.assertEqual(
             self.order(BUILD_LINE),

@@ -6,7 +6,7 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
-from ..course.project import Chapter, shown
+from ..course.project import ROOT, Chapter, shown
 from ..errors import CommandError
 
 MAP_HEADING = "Read in this order:"
@@ -36,6 +36,7 @@ def _map(chapter: Chapter) -> dict[Path, str] | None:
     first = words.index(MAP_HEADING) + 1
     lines = list(takewhile(bool, comment[first:]))
     here = {path.name: path for path in chapter.folder.iterdir() if path.is_file()}
+    here |= {f"common/{path.name}": path for path in (ROOT / "common").iterdir()}
     described: dict[Path, str] = {}
     for number, line in enumerate(lines, first + 1):
         if _indent(line) > _indent(lines[0]):
