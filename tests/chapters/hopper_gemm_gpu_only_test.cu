@@ -90,7 +90,9 @@ TEST_F(HopperGemm, BlocksThatTakeSeveralTiles) {
 // C is a column of tiles, one for each SM or three. With one row more, they need another round.
 TEST_F(HopperGemm, TheChosenStepIsRightOnBothSidesOfEachBorder) {
     if (under_sanitizer()) GTEST_SKIP() << "too slow under the sanitizer";
-    for (const auto& [tiles, rounds] : {std::pair{single_steps(), 1}, {persistent_steps(), 3}}) {
+    const std::pair<std::vector<Step>, int> kinds[] = {{single_steps(), 1},
+                                                       {persistent_steps(), 3}};
+    for (const auto& [tiles, rounds] : kinds) {
         for (const Step& tile : tiles) {
             const ProductShape full{rounds * gpu.sm_count * tile.rows, tile.columns, 72};
             const ProductShape over{full.m + 1, full.n, full.k};
