@@ -29,6 +29,8 @@ import torch
 ROOT = Path(__file__).resolve().parents[1]
 FAILED, BAD_USAGE, NO_GPU = 1, 2, 77
 _HEADER = "experiment,variant,x,metric,value\n"
+_HEAD_START_CYCLES = 100_000_000  # 50 ms, at 2 GHz.
+_MOST_RETAKES = 20  # Work that waits for the GPU can never get ahead of it.
 
 T = TypeVar("T")
 Work = Callable[[], object]
@@ -205,27 +207,42 @@ class Bench:
         self._checks += 1
         return error
 
-    def time(self, contenders: Mapping[str, Work], runs: int = 30, cold_l2: bool = False) -> Times:
+    def time(
+        self,
+        contenders: Mapping[str, Work],
+        runs: int = 30,
+        cold_l2: bool = False,
+        with_python: bool = False,
+    ) -> Times:
         """Times the contenders in turn, round after round, with events. Check them first.
 
-        If Python takes longer to launch some work than the GPU takes to do it, the GPU waits, and
-        that is in the time. `graphed` leaves it out.
+        A round counts only if each run was wholly queued before the GPU began it, so no time holds
+        a wait for Python. With `with_python`, every round counts, and the waits are in the times.
         """
         if self.options.check:
             return Times(dict.fromkeys(contenders, Timing(1, 1, 1)))
         l2_bytes = torch.cuda.get_device_properties(self.options.device).L2_cache_size
         eviction = torch.empty(2 * l2_bytes if cold_l2 else 0, dtype=torch.uint8, device="cuda")
 
-        def timed(work: Work) -> tuple[torch.cuda.Event, torch.cuda.Event]:
-            start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            eviction.zero_()
-            start.record()
-            work()
-            end.record()
-            return start, end
-
         warmups, runs = 2, min(runs, 7) if self.options.quick else runs
-        rounds = [[timed(work) for work in contenders.values()] for _ in range(warmups + runs)]
+        rounds, retakes = [], 0
+        while len(rounds) < warmups + runs:
+            events, caught_up = [], False
+            for work in contenders.values():
+                start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+                eviction.zero_()
+                start.record()
+                work()
+                end.record()
+                caught_up |= start.query()
+                events.append((start, end))
+            if caught_up and not with_python and retakes < _MOST_RETAKES:
+                torch.cuda._sleep(_HEAD_START_CYCLES)  # A kernel that spins, while Python queues.
+                retakes += 1
+            else:
+                rounds.append(events)
+        if retakes == _MOST_RETAKES:
+            self.note(f"The times of {', '.join(contenders)} may include waits for Python.")
         torch.cuda.synchronize()
         samples = ([a.elapsed_time(b) for a, b in events] for events in zip(*rounds[warmups:]))
         return Times(zip(contenders, map(summarize, samples)))

@@ -186,8 +186,7 @@ def race(bench: Bench, in_triton) -> None:
     dx, dweight = backward["triton"]()
     check_all(bench, "triton", [y, h, dx, dx, dweight], right)
 
-    # The slow rivals keep the GPU's queue full, so these times leave out Python's. On a host that
-    # is busy with other work the queue can run dry, and then the fast rivals seem slow.
+    # The timer keeps Python ahead of the GPU, so these are the times of the kernels alone.
     times = {"torch_forward": bench.time(forward), "torch_backward": bench.time(backward)}
     for experiment, of_pass in times.items():
         for name, timing in of_pass.items():

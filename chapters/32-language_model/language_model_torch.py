@@ -91,7 +91,7 @@ def main() -> None:
         bench.check(name, logits, exact, tolerance=0.01 if name == "ours" else 0.3)
         bench.row("transformers", name).add("error", float((logits - exact).norm() / exact.norm()))
 
-    times = bench.time(contenders)
+    times = bench.time(contenders, with_python=True)  # Whoever runs a model waits for Python too.
     launch(kernels.unload)
     for name, timing in times.items():
         bench.row("transformers", name).time(timing).rate("tokens_per_s", 1)

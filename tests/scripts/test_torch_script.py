@@ -17,14 +17,15 @@ from measured.results.reader import Claim, Key, read_results
 # What torch_bench asks of PyTorch, on a made-up GPU whose clock the work itself moves on.
 STAND_IN = """
 from unittest.mock import MagicMock
-__version__, now = "0.0", 0
+__version__, now, caught_up = "0.0", 0, False
 ones = empty = uint8 = manual_seed = MagicMock()
 cuda = MagicMock(device_count=lambda: 1, get_device_name=lambda: "Test GPU")
 class Event:
     def __init__(self, enable_timing): pass
     def record(self): self.at = now
     def elapsed_time(self, end): return end.at - self.at
-cuda.Event = Event
+    def query(self): return caught_up
+cuda.Event, cuda._sleep = Event, lambda cycles: globals().update(caught_up=False)
 """
 SCRIPT = """
 import torch
@@ -79,6 +80,26 @@ class Recording(ScratchTest):
             ],
         )
         self.assertEqual(results.left_out, [("vs_triton", "No Triton.")])
+
+    def test_a_round_in_which_the_gpu_waited_for_python_is_taken_again(self):
+        more = """
+def stalling(stalls):
+    stalls = iter(stalls)
+    def work():
+        torch.caught_up |= next(stalls, False)
+        torch.now += 50 if torch.caught_up else 1
+    return work
+for name, stalls, with_python in [("once", 1, False), ("kept", 1, True), ("always", 99, False)]:
+    torch.caught_up = False
+    work = stalling([False] * 3 + [True] * stalls)
+    bench.summary(name, bench.time({name: work}, with_python=with_python)[name].median_ms)
+"""
+        results = self.measure(more=more)
+        self.assertEqual([*map(results.summary, ("once", "kept", "always"))], [1, 50, 50])
+        self.assertEqual(
+            [note for note in results.notes if "Python" in note],
+            ["The times of always may include waits for Python."],
+        )
 
     def test_where_it_cannot_run_its_claims_are_left_out_by_name(self):
         for torch, more, reason in [
