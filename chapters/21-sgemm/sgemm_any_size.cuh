@@ -13,11 +13,12 @@ namespace sgemm {
 
 //! [useful_share]
 // The share of the SMs' time that step 10 spends on elements of C. Its tiles are dealt out in
-// rounds, one to each SM, and the last round takes as long as a full one.
-inline double useful_share(const measured::Device& gpu, double rows, double columns) {
+// rounds, `each` to an SM, and the last round takes as long as a full one.
+inline double useful_share(const measured::Device& gpu, double rows, double columns, int each = 1) {
     const double down = rows / LargePatch::rows, across = columns / LargePatch::columns;
-    const double rounds = std::ceil(std::ceil(down) * std::ceil(across) / gpu.sm_count);
-    return down * across / (rounds * gpu.sm_count);
+    const double places = each * gpu.sm_count;
+    const double rounds = std::ceil(std::ceil(down) * std::ceil(across) / places);
+    return down * across / (rounds * places);
 }
 //! [useful_share]
 
@@ -35,7 +36,8 @@ public:
     //! [any_size]
     void multiply(Input a, Input b, Output c) {
         // Sharing tiles costs about a tenth of the speed, so it pays only where more is idle.
-        if (useful_share(gpu_, c.rows, c.columns) >= 0.9) return step_10_.launch(a, b, c);
+        // At worst, the last tiles go two to an SM while other SMs have none.
+        if (useful_share(gpu_, c.rows, c.columns, 2) >= 0.9) return step_10_.launch(a, b, c);
         if (all_aligned(a, b, c)) return share_tiles<SharedTile, true>(a, b, c);
         share_tiles<SharedTile, false>(a, b, c);
     }

@@ -24,22 +24,25 @@ void expect_every_step_right(int m, int n, int k) {
 }
 
 TEST_F(SgemmOnGpu, EveryStepIsRightOnWholeTiles) {
-    expect_every_step_right(256, 256, 64);
+    const int n = under_sanitizer() ? 128 : 256;
+    expect_every_step_right(n, n, n / 4);
 }
 
 TEST_F(SgemmOnGpu, EveryStepIsRightOnLongSums) {
+    if (under_sanitizer()) GTEST_SKIP() << "compute-sanitizer is too slow.";
     expect_every_step_right(9, 12, 1028);
 }
 
 TEST_F(SgemmOnGpu, EveryStepIsRightOnRandomShapes) {
+    const unsigned widest = under_sanitizer() ? 140 : 300, deepest = under_sanitizer() ? 24 : 80;
     for (size_t i = 0; i < 6; ++i) {
         // Every other shape has aligned rows.
         const int unit = i % 2 == 0 ? 4 : 1;
         const auto pick = [&](int seed, unsigned most) {
             return static_cast<int>(1 + random_at<unsigned>(seed, i) % most);
         };
-        expect_every_step_right(pick(1, 300), unit * pick(2, 300 / unit),
-                                unit * pick(3, 80 / unit));
+        expect_every_step_right(pick(1, widest), unit * pick(2, widest / unit),
+                                unit * pick(3, deepest / unit));
     }
 }
 

@@ -75,7 +75,7 @@ TEST_F(Sgemm, AMatrixThatStartsOffAlignmentTakesTheGeneralPath) {
 // With few SMs, small products have whole rounds, runs that cross tiles, and tiles of many runs.
 TEST_F(Sgemm, AnySizeIsRightHoweverTheTilesAreShared) {
     const std::vector<std::pair<int, ProductShape>> cases = {
-        {1, {1, 1, 1}},     {1, {128, 128, 8}}, {1, {5, 132, 100}}, {2, {129, 131, 83}},
+        {1, {1, 1, 1}},     {1, {128, 256, 8}}, {1, {5, 132, 100}}, {2, {129, 131, 83}},
         {2, {3, 132, 100}}, {3, {7, 4, 412}},   {4, {3, 321, 5}}};
     for (const auto& [sms, shape] : cases) {
         Device few = gpu;
@@ -97,6 +97,7 @@ TEST(SgemmWaves, TheUsefulShareFallsWhenTilesSpillIntoANewRound) {
     EXPECT_DOUBLE_EQ(useful_share(h100, 1408, 1408), 121.0 / 132);
     EXPECT_DOUBLE_EQ(useful_share(h100, 1536, 1536), 144.0 / 264);
     EXPECT_DOUBLE_EQ(useful_share(h100, 64, 128), 0.5 / 132);
+    EXPECT_DOUBLE_EQ(useful_share(h100, 2432, 2432, 2), 361.0 / 528);
 }
 
 TEST(SgemmLaunch, RefusesMoreRowsThanAGridHolds) {
