@@ -164,7 +164,6 @@ unsigned groups_for(unsigned rows, unsigned columns, unsigned sm_count) {
 }
 //! [groups_for]
 
-//! [launch_backward]
 template <typename T>
 void launch_backward(const Backward<T>& b, cudaStream_t stream) {
     if (fits_in_packs<T>(b.columns) &&
@@ -175,6 +174,5 @@ void launch_backward(const Backward<T>& b, cudaStream_t stream) {
         launch_backward_separate(b, stream);
     }
 }
-//! [launch_backward]
 
 }  // namespace pytorch

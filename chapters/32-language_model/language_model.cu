@@ -28,6 +28,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -76,13 +77,11 @@ void keep_keys_and_values(Bench& bench, const Model<Bf16Matrix>& model) {
         const std::vector<double> exact = reference.pass(text[length - 1]);
         if (length != 1 && length != 4 && length != longest) continue;
         decoder.start({text.begin(), text.begin() + length});
-        //! [no_cache]
         const Work from_the_start = [&] {
             decoder.go_to(0);
             for (unsigned i = 0; i < length; ++i) decoder.separate(model);
         };
         const Work with_cache = [&] { decoder.separate(model); };
-        //! [no_cache]
         const Times times = bench.check_and_time(
             {{"no_cache", from_the_start}, {"cache", with_cache}},
             must_give(decoder, length - 1, exact), "*", passes_at(bench, decoder, length - 1));
@@ -153,8 +152,9 @@ void improve_step_by_step(Bench& bench, const Model<Bf16Matrix>& model, unsigned
     }
     bench.claim("In 16 bits, the weights are read at most of the memory's peak", "fraction_of_peak",
                 times.gb_per_s(best, bytes) / peak, at_least(0.65), bench.peak_is_known());
+    const double times_smaller = std::floor(100 * bytes / int4_bytes) / 100;
     bench.claim("Weights in int4 are faster, but by less than they are smaller", "int4_speedup",
-                times.ratio(best, best_int4), between(1.3, bytes / int4_bytes));
+                times.ratio(best, best_int4), between(1.3, times_smaller));
 }
 
 // Experiment 3: where does the time of one token go?

@@ -77,7 +77,6 @@ void write_text(const Model<Matrix>& model, const std::vector<unsigned>& prompt,
     const Work pass = fastest(decoder, model);
 #endif
     std::string logits;
-    //! [write]
     decoder.start(prompt);
     for (unsigned position = 0; position < passes; ++position) {
         pass();  // The host does not wait, and never sees a token until the end.
@@ -87,7 +86,6 @@ void write_text(const Model<Matrix>& model, const std::vector<unsigned>& prompt,
         }
     }
     const std::vector<unsigned> tokens = decoder.tokens.to_host(prompt.size(), count);
-    //! [write]
 
     // Once a key or a value has overflowed, it spoils every later pass, and so the last.
     for (const float logit : decoder.logits.to_host()) {

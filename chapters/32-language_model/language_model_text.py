@@ -74,7 +74,7 @@ def parts(model: Any) -> Iterator[torch.Tensor]:
 
 
 def faults(config: Any) -> Iterator[str]:
-    """What the kernels cannot run."""
+    """What the kernels cannot run. The sizes are as in shape_fault() of language_model_file.cuh."""
     rope = getattr(config, "rope_parameters", None) or config.rope_scaling or {}
     if (kind := rope.get("rope_type", "default")) not in FIXED_ROPE:
         yield f"its RoPE is '{kind}', and must be one of {', '.join(FIXED_ROPE)}"
@@ -85,13 +85,23 @@ def faults(config: Any) -> Iterator[str]:
             yield f"it has {name}"
     if config.head_dim not in (8, 16, 32, 64, 128, 256):
         yield f"its head_dim is {config.head_dim}, and must be a power of two from 8 to 256"
-    for name, size in (
-        ("hidden_size", config.hidden_size),
-        ("intermediate_size", config.intermediate_size),
-        ("num_attention_heads * head_dim", config.num_attention_heads * config.head_dim),
+    heads, key_heads = config.num_attention_heads, config.num_key_value_heads
+    for name, size, step, most in (
+        ("num_hidden_layers", config.num_hidden_layers, 1, 1024),
+        ("hidden_size", config.hidden_size, 32, 1 << 17),
+        ("intermediate_size", config.intermediate_size, 32, 1 << 17),
+        ("num_attention_heads", heads, 1, 1024),
+        ("num_attention_heads * head_dim", heads * config.head_dim, 32, 1 << 17),
+        ("vocab_size", config.vocab_size, 1, 1 << 24),
+        ("max_position_embeddings", config.max_position_embeddings, 1, (1 << 32) - 1),
     ):
-        if size % 32:
-            yield f"its {name} is {size}, and must be a multiple of 32"
+        if size % step or not step <= size <= most:
+            multiple = f"a multiple of {step} " if step > 1 else ""
+            yield f"its {name} is {size}, and must be {multiple}from {step} to {most}"
+    if key_heads < 1 or heads % key_heads:
+        yield f"its num_key_value_heads is {key_heads}, and must divide its {heads} heads"
+    if not 0 <= config.rms_norm_eps < 1:
+        yield f"its rms_norm_eps is {config.rms_norm_eps}, and must be from 0 to less than 1"
 
 
 def load(checkpoint: Path) -> Any:

@@ -92,7 +92,6 @@ struct Bf16Matrix {
     //! [add_products]
 };
 
-//! [layer]
 template <typename Matrix>
 struct Layer {
     const float* attention_gains;  // For the first normalization.
@@ -102,7 +101,6 @@ struct Layer {
     Matrix gate_up;                // Row 2i makes gate i, and row 2i + 1 the number that it gates.
     Matrix down;                   // Takes the hidden vector back to the width.
 };
-//! [layer]
 
 // Pointers to weights, which something else owns.
 template <typename Matrix>

@@ -167,6 +167,25 @@ class CheckpointTest(ScratchTest):
             with self.subTest(words), self.changed("config.json", change):
                 self.assert_refused(words)
 
+    def test_sizes_are_refused_just_past_their_limits_before_any_weight_is_read(self):
+        self.checkpoint.mkdir()
+        for name, allowed, refused, others in [
+            ("num_hidden_layers", 1024, 1025, {}),
+            ("hidden_size", 1 << 17, (1 << 17) + 32, {}),
+            ("intermediate_size", 1 << 17, (1 << 17) + 32, {}),
+            ("num_attention_heads", 1024, 2048, {"head_dim": 8}),
+            ("num_key_value_heads", 16, 5, {}),
+            ("vocab_size", 1 << 24, (1 << 24) + 1, {}),
+            ("max_position_embeddings", (1 << 32) - 1, 1 << 32, {}),
+            ("rms_norm_eps", 0.5, 1.0, {}),
+        ]:
+            with self.subTest(name):
+                settings = {"model_type": "llama", "head_dim": 64} | others
+                config = transformers.LlamaConfig.from_dict(settings | {name: allowed})
+                self.assertEqual(list(language_model_text.faults(config)), [])
+                self.write("checkpoint/config.json", json.dumps(settings | {name: refused}))
+                self.assert_refused(f"is not supported: its {name} is {refused}, and must")
+
     def test_a_damaged_checkpoint_is_refused(self):
         self.save()
         for name, change, words in [
