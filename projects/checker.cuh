@@ -23,6 +23,13 @@
 #include "projects/dice.cuh"
 #include "projects/png.cuh"
 
+// The first three members of a Project: each answer's function called `name`.
+#ifdef ANSWER
+#define ANSWERS_CALLED(name) starter::name, model::name, ::name
+#else
+#define ANSWERS_CALLED(name) starter::name, model::name, nullptr
+#endif
+
 namespace projects {
 
 using measured::Bench;
@@ -71,15 +78,15 @@ struct Project {
     };
     using Answer = typename Trial::Answer*;
 
-    measured::Usage usage;
-    std::string rate;  // The metric for billions of Trial::work() in a second.
     Answer starter = nullptr;
-    Answer model = nullptr;          // The students' copy has none.
-    Answer yours = nullptr;          // There is none without -DANSWER.
-    std::vector<Case> small_cases;   // Small enough for the emulator.
-    std::vector<Case> larger_cases;  // Left out under --check, unless it has a --size.
-    std::vector<Workload> workloads;
-    std::function<Picture(Answer)> draw;
+    Answer model = nullptr;  // The students' copy has none.
+    Answer yours = nullptr;  // There is none without -DANSWER.
+    std::function<Picture(Answer)> draw{};
+    measured::Usage usage{};
+    std::string rate{};                // The metric for billions of Trial::work() in a second.
+    std::vector<Case> small_cases{};   // Small enough for the emulator.
+    std::vector<Case> larger_cases{};  // Left out under --check, unless it has a --size.
+    std::vector<Workload> workloads{};
 };
 
 struct CommandLine {

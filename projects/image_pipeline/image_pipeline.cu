@@ -1,9 +1,6 @@
 // The image pipeline project: checks an answer, times it beside the starter, and draws its picture.
 //
-// image_pipeline.md is the brief. From the top of the repository, with your answer in mine.cuh:
-//   nvcc -std=c++17 -O3 -arch=native -I. -DANSWER='"mine.cuh"'
-//   projects/image_pipeline/image_pipeline.cu -o image_pipeline scripts/emulate image_pipeline
-//   -DANSWER='"mine.cuh"'    with no GPU
+// image_pipeline.md is the brief, and has the commands that build this with your answer.
 
 #include "projects/image_pipeline/picture.cuh"
 #include "projects/image_pipeline/trial.cuh"
@@ -13,26 +10,19 @@ namespace image_pipeline::checking::starter {
 #include "projects/image_pipeline/starter.cuh"
 }
 
-#if __has_include("projects/image_pipeline/solution.cuh")
-#define HAS_MODEL_ANSWER
 namespace image_pipeline::checking::model {
+#if __has_include("projects/image_pipeline/solution.cuh")
 #include "projects/image_pipeline/solution.cuh"
-}
+#else
+constexpr Trial::Answer* develop = nullptr;
 #endif
+}  // namespace image_pipeline::checking::model
 
 image_pipeline::checking::Trial::Answer develop;  // Yours.
 
 int main(int argc, char** argv) {
     using namespace image_pipeline::checking;
-    Project<Trial> project;
-    project.starter = starter::develop;
-#ifdef HAS_MODEL_ANSWER
-    project.model = model::develop;
-#endif
-#ifdef ANSWER
-    project.yours = ::develop;
-#endif
-    project.draw = draw;
+    Project<Trial> project{ANSWERS_CALLED(develop), draw};
     project.usage = {"image_pipeline", "How fast can a poor photograph be mended?",
                      "pixels across the photograph", 1, 8192};
     project.rate = "billion_pixels_per_s";

@@ -1,5 +1,4 @@
-// The images that the pipeline is checked and timed on. They are made up, so there is no file to
-// read.
+// The images that the pipeline is checked and timed on. They are made up, and not read from files.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,6 @@
 // The N-body project: checks an answer, times it beside the starter, and draws its picture.
 //
-// nbody.md is the brief. From the top of the repository, with your answer in mine.cuh:
-//   nvcc -std=c++17 -O3 -arch=native -I. -DANSWER='"mine.cuh"' projects/nbody/nbody.cu -o nbody
-//   scripts/emulate nbody -DANSWER='"mine.cuh"'    with no GPU
+// nbody.md is the brief, and has the commands that build this with your answer.
 
 #include "projects/nbody/picture.cuh"
 #include "projects/nbody/trial.cuh"
@@ -12,26 +10,19 @@ namespace nbody::checking::starter {
 #include "projects/nbody/starter.cuh"
 }
 
-#if __has_include("projects/nbody/solution.cuh")
-#define HAS_MODEL_ANSWER
 namespace nbody::checking::model {
+#if __has_include("projects/nbody/solution.cuh")
 #include "projects/nbody/solution.cuh"
-}
+#else
+constexpr Trial::Answer* take_step = nullptr;
 #endif
+}  // namespace nbody::checking::model
 
 nbody::checking::Trial::Answer take_step;  // Yours.
 
 int main(int argc, char** argv) {
     using namespace nbody::checking;
-    Project<Trial> project;
-    project.starter = starter::take_step;
-#ifdef HAS_MODEL_ANSWER
-    project.model = model::take_step;
-#endif
-#ifdef ANSWER
-    project.yours = ::take_step;
-#endif
-    project.draw = draw;
+    Project<Trial> project{ANSWERS_CALLED(take_step), draw};
     project.usage = {"nbody", "How fast can every body pull on every other?", "bodies", 1, 200000};
     project.rate = "billion_pulls_per_s";
 

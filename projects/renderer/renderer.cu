@@ -1,8 +1,6 @@
 // The renderer project: checks an answer, times it beside the starter, and draws its picture.
 //
-// renderer.md is the brief. From the top of the repository, with your answer in mine.cuh:
-//   nvcc -std=c++17 -O3 -arch=native -I. -DANSWER='"mine.cuh"' projects/renderer/renderer.cu -o
-//   renderer scripts/emulate renderer -DANSWER='"mine.cuh"'    with no GPU
+// renderer.md is the brief, and has the commands that build this with your answer.
 
 #include "projects/renderer/picture.cuh"
 #include "projects/renderer/scenes.cuh"
@@ -13,26 +11,19 @@ namespace renderer::checking::starter {
 #include "projects/renderer/starter.cuh"
 }
 
-#if __has_include("projects/renderer/solution.cuh")
-#define HAS_MODEL_ANSWER
 namespace renderer::checking::model {
+#if __has_include("projects/renderer/solution.cuh")
 #include "projects/renderer/solution.cuh"
-}
+#else
+constexpr Trial::Answer* render = nullptr;
 #endif
+}  // namespace renderer::checking::model
 
 renderer::checking::Trial::Answer render;  // Yours.
 
 int main(int argc, char** argv) {
     using namespace renderer::checking;
-    Project<Trial> project;
-    project.starter = starter::render;
-#ifdef HAS_MODEL_ANSWER
-    project.model = model::render;
-#endif
-#ifdef ANSWER
-    project.yours = ::render;
-#endif
-    project.draw = draw;
+    Project<Trial> project{ANSWERS_CALLED(render), draw};
     project.usage = {"renderer", "How fast can splats be painted in order?", "splats", 1, 200000};
     project.rate = "billion_pixels_per_s";
 

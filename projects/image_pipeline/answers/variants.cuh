@@ -30,7 +30,10 @@ __global__ void median_variant(const Level* in, Level* clean, int width, int pit
     }
     for (const int candidate : nine) {
         int below = 0, above = 0;
-        for (const int other : nine) below += other<candidate, above += other> candidate;
+        for (const int other : nine) {
+            below += other < candidate;
+            above += other > candidate;
+        }
         if (below <= 4 && above <= 4) clean[y * pitch + x] = candidate;
     }
 }
