@@ -101,6 +101,7 @@ inline std::string results_text(const Results& results) {
         for (const char letter : value) text += letter == '\n' || letter == '\r' ? ' ' : letter;
         text += '\n';
     }
+    text += "# claims: " + std::to_string(results.claims.size()) + "\n";
     text += "experiment,variant,x,metric,value\n";
     for (const Experiment& experiment : results.experiments) {
         for (const Row& row : experiment.rows) {

@@ -127,6 +127,7 @@ TEST_F(ReportTest, WritesEveryKindOfRow) {
     report.finish();
     const std::string file = read("demo.csv");
     EXPECT_EQ(file.rfind("# schema: 1\n# chapter: demo\n# gpu: Test GPU\n", 0), 0u);
+    EXPECT_TRUE(says(file, "\n# claims: 2\n"));
     for (const char* line :
          {"\nexperiment,variant,x,metric,value\n", "\ndevice,,,peak_gb_per_s,1000\n",
           "\ncopy,scalar,8,median_ms,2\n", "\ncopy,scalar,8,gb_per_s,500\n",

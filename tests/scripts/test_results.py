@@ -75,6 +75,9 @@ class ReadingResults(ScratchTest):
     def test_a_file_that_was_cut_short_is_refused(self):
         self.assert_refused(SAMPLE_RESULTS.split("claim")[0], "demo.csv:8: the file ends")
         self.assert_refused("", "demo.csv:1:")
+        self.assert_refused("# claims: 2\n" + SAMPLE_RESULTS, "demo.csv:10: the file has 1 of its")
+        for stated in ("1", "0"):  # A PyTorch script adds claims to the program's.
+            self.assertEqual(len(self.read(f"# claims: {stated}\n{SAMPLE_RESULTS}")[3]), 1)
 
     def test_a_claim_may_be_left_out_with_its_reason(self):
         reason = "Already at the limit: no gain (vs_copy = 0.97, and the claim needs <= 0.8)."

@@ -217,13 +217,15 @@ def read_results(path: Path) -> Results:
             raise CommandError(f"{shown(path)}:{number}: {damage}. {_FIX}") from None
 
     results = reader.results
-    end = len("\n".join(lines).rstrip().split("\n"))
+    end, found = len("\n".join(lines).rstrip().split("\n")), len(results.claims)
     if header is None:
         fault = f"{first_stray or end}: expected the line '{','.join(COLUMNS)}'"
     elif missing := [key for key in ("schema", "gpu") if not results.facts.get(key)]:
         fault = f"1: the line '# {missing[0]}: ...' is missing"
     elif not results.values or not (results.claims or results.left_out or "only" in results.facts):
         fault = f"{end}: the file ends before its claims, so it was cut short"
+    elif (stated := results.facts.get("claims", "")).isdecimal() and found < float(stated):
+        fault = f"{end}: the file has {found} of its {stated} claims, so it was cut short"
     elif lost := [c.summary for c in results.claims if results.summary(c.summary) is None]:
         fault = f"{end}: a claim rests on '{lost[0]}', which has no summary row"
     else:
