@@ -55,7 +55,7 @@ class Building(ScratchTest):
         self.assertFalse("Stale:" in self.page("twin"))
         self.assert_ended(self.build("--recorded"), 0, "Nothing has changed")
         self.assert_ended(self.build("--recorded", "--strict"), 1, "it is stale")
-        self.edit(self.chapter / "results/h100.csv", ",wide_speedup,1\n", ",wide_speedup,0\n")
+        self.edit(self.chapter / "results/h100.csv", "1.5,wide_speedup,1", "9,wide_speedup,0")
         self.assert_ended(self.build("--recorded", "--strict"), 1, "it is stale", "does not hold")
 
     def test_a_condition_that_the_reference_card_breaks_fails_strict_each_time(self):

@@ -65,12 +65,22 @@ class ReadingResults(ScratchTest):
             (",0.625", "", "demo.csv:7: there are 4 fields"),
             ("restrict", "plain", "demo.csv:7: filter/plain/32/median_ms has a value already"),
             ("speedup,1", "speedup,2", "demo.csv:9: a claim's row ends in 1 or 0"),
+            ("3.4", "0.5", "demo.csv:9: speedup is 0.5 and needs >= 1.3, but the verdict is 1"),
+            (">= 1.3", "1 to 2", "demo.csv:9: speedup is 3.4 and needs 1 to 2"),
+            (">= 1.3,speedup,1", "<= 4,speedup,0", "demo.csv:9: speedup is 3.4 and needs <= 4"),
             ("summary,,,speedup", "summary,,,other", "demo.csv:9: a claim rests on 'speedup'"),
             ("experiment,variant", "variant", "demo.csv:5: expected the line"),
             ("# gpu: Test GPU\n", "", "demo.csv:1: the line '# gpu: ...' is missing"),
         ]:
             with self.subTest(message):
                 self.assert_refused(SAMPLE_RESULTS.replace(old, new), message)
+
+    def test_a_value_that_was_rounded_to_its_bound_may_have_either_verdict(self):
+        for verdict in (0, 1):
+            text = SAMPLE_RESULTS.replace("3.4", "1.3").replace(
+                "speedup,1\n", f"speedup,{verdict}\n"
+            )
+            self.assertEqual(self.read(text)[3][0].holds, bool(verdict))
 
     def test_a_file_that_was_cut_short_is_refused(self):
         self.assert_refused(SAMPLE_RESULTS.split("claim")[0], "demo.csv:8: the file ends")

@@ -10,6 +10,7 @@ from measured.course.project import find_chapters
 from measured.results.reader import COLUMNS, read_results
 
 GPU = "Made-up GPU"
+UNMET = "<= -999"  # Every claim is to fail, whatever its value has become.
 
 
 def _turned_values(results):
@@ -34,7 +35,7 @@ def write_turned(folder: Path) -> Path:
         text = io.StringIO()
         text.writelines(f"# {key}: {fact}\n" for key, fact in {**results.facts, "gpu": GPU}.items())
         rows = [[*key, value] for key, value in _turned_values(results)]
-        rows += [["claim", c.sentence, c.bound, c.summary, 0] for c in results.claims]
+        rows += [["claim", c.sentence, UNMET, c.summary, 0] for c in results.claims]
         csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
         (folder / f"{chapter.slug}.csv").write_text(text.getvalue(), encoding="utf-8")
     return folder

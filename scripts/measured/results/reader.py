@@ -19,6 +19,7 @@ SCHEMA = 1
 COLUMNS = ["experiment", "variant", "x", "metric", "value"]
 LARGEST_FILE = 16 << 20
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BOUND = re.compile(r"(?:>= (?P<least>\S+)|<= (?P<most>\S+)|(?P<low>\S+) to (?P<high>\S+))")
 _FIX = "Measure again with scripts/record, or restore the file."
 
 
@@ -39,6 +40,16 @@ class Claim:
     bound: str
     summary: str
     holds: bool
+
+    def is_belied_by(self, value: float) -> bool:
+        """The verdict was reached before the numbers were rounded, so near an end either stands."""
+        ends = _BOUND.fullmatch(self.bound)
+        if not ends or not all(_NUMBER.fullmatch(end) for end in ends.groups() if end):
+            return False
+        low = float(ends["least"] or ends["low"] or "-inf")
+        high = float(ends["most"] or ends["high"] or "inf")
+        is_near = any(math.isclose(value, end, rel_tol=1e-4) for end in (low, high))
+        return not is_near and self.holds != (low <= value <= high)
 
 
 class LeftOut(NamedTuple):
@@ -131,6 +142,8 @@ class _Reader:
     def __init__(self, path: Path, header: _Header, rows: list[str]) -> None:
         self.results = Results(path)
         self.header = header
+        self.line = 0
+        self.claim_lines: list[int] = []
         # "1,234" is a decimal in one country and a thousand in another. The programs write no
         # thousands, so a comma is taken as the decimal mark only if another number proves it.
         cell = r'(?:^|[;|\t"])\s*[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d{4,},\d+)\s*(?:$|[;|\t"])'
@@ -195,6 +208,18 @@ class _Reader:
         if verdict not in (0, 1):
             raise _Damage("a claim's row ends in 1 or 0")
         self.results.claims.append(claim)
+        self.claim_lines.append(self.line)
+
+    def belied_claim(self) -> str:
+        """The line and the fault of the first claim whose value gives another verdict."""
+        for line, claim in zip(self.claim_lines, self.results.claims):
+            value = self.results.summary(claim.summary)
+            if value is not None and claim.is_belied_by(value):
+                return (
+                    f"{line}: {claim.summary} is {value:g} and needs {claim.bound}, "
+                    f"but the verdict is {claim.holds:d}"
+                )
+        return ""
 
 
 def read_results(path: Path) -> Results:
@@ -206,6 +231,7 @@ def read_results(path: Path) -> Results:
     reader = _Reader(path, columns, rows)
     first_stray = 0
     for number, line in enumerate(lines, 1):
+        reader.line = number
         try:
             if is_comment(line):
                 reader.fact(line)
@@ -228,6 +254,6 @@ def read_results(path: Path) -> Results:
         fault = f"{end}: the file has {found} of its {stated} claims, so it was cut short"
     elif lost := [c.summary for c in results.claims if results.summary(c.summary) is None]:
         fault = f"{end}: a claim rests on '{lost[0]}', which has no summary row"
-    else:
+    elif not (fault := reader.belied_claim()):
         return results
     raise CommandError(f"{shown(path)}:{fault}. {_FIX}")
