@@ -23,7 +23,7 @@ foreach(folder IN LISTS folders)
       # A chapter whose library is missing has only a target that says so.
       get_target_property(type ${program} TYPE)
       if(type STREQUAL "EXECUTABLE")
-        install(TARGETS ${program} RUNTIME COMPONENT programs)
+        install(TARGETS ${program} RUNTIME COMPONENT programs OPTIONAL)
       endif()
     endforeach()
   endif()

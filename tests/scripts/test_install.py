@@ -41,6 +41,16 @@ class Installing(ScratchTest):
         self.assertFalse((build / "_deps").exists())
 
     @unittest.skipUnless(NVCC, "no CUDA Toolkit")
+    def test_after_one_chapter_is_built_that_one_is_installed(self):
+        project = make_project(self.scratch / "project", ["demo", "twin"])
+        build, prefix = project / "build", self.scratch / "prefix"
+        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual"]
+        self.cmake("-S", project, "-B", build, *compiler)
+        self.cmake("--build", build, "--target", "twin")
+        self.cmake("--install", build, "--prefix", prefix, "--component", "programs")
+        self.assertEqual([program.name for program in prefix.glob("bin/*")], ["twin"])
+
+    @unittest.skipUnless(NVCC, "no CUDA Toolkit")
     def test_a_missing_library_stops_only_the_chapter_that_needs_it(self):
         project = make_project(self.scratch / "project")
         self.write(
