@@ -1,5 +1,6 @@
 """What `cmake --install` and CPack deliver, used from outside the checkout."""
 
+import re
 import shutil
 import tarfile
 import unittest
@@ -22,7 +23,8 @@ class Installing(ScratchTest):
     def assert_own_project_builds(self, *settings):
         source = shutil.copytree(EXAMPLE, self.scratch / "own")
         build = self.scratch / "own build"
-        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_CUDA_ARCHITECTURES=75"]
+        page = (ROOT / "docs/installing.md").read_text(encoding="utf-8")
+        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", re.search(r"-D\w+ARCHITECTURES=\w+", page)[0]]
         self.cmake("-S", source, "-B", build, *compiler, *settings)
         self.cmake("--build", build)
         self.assert_ended(run(build / "halve", "--help"), 0, "usage: halve")
