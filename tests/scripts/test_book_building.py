@@ -93,6 +93,10 @@ class Building(ScratchTest):
         line = self.recorded.count("\n") + 1
         self.assert_ended(self.build("--results", "mine"), 1, f"mine/demo.csv:{line}: 'oops'")
 
+    def test_a_build_folder_that_cannot_be_written_gets_advice(self):
+        self.write("project/build", "")  # Unlike a read-only folder, this stops root too.
+        self.assert_ended(self.build("--recorded"), 2, "cannot write in", "--build-dir DIR")
+
     def test_a_results_folder_with_nothing_to_show_is_refused(self):
         self.assert_ended(self.build("--results", "absent"), 2, "no such folder")
         self.write("mine/notes.csv", "")

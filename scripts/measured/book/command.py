@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from ..course.project import FOLDERS, ROOT, find_chapters, shown
@@ -114,11 +115,22 @@ def _check(book: Book, options: argparse.Namespace) -> str:
     return listed
 
 
+def _require_writable(build: Path) -> None:
+    try:
+        build.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=build).close()
+    except OSError as error:
+        advice = "Name another folder with --build-dir DIR."
+        problem = f"cannot write in {shown(build)}: {error.strerror}. {advice}"
+        raise CommandError(problem, BAD_USAGE) from None
+
+
 def _bind(target: Path, own: OwnResults | None, options: argparse.Namespace) -> str:
     made_from = _fingerprint(own, options)
     if not options.afresh and Stamp(target / STAMP, made_from).is_current():
         print("Nothing has changed since the book was bound.")
         return _check(binding.read_book(own), options)
+    _require_writable(target.parent)
     with replacing_folder(target) as folder:
         book = binding.read_book(own)
         book.forms = options.course
