@@ -97,6 +97,11 @@ class Building(ScratchTest):
         self.write("project/build", "")  # Unlike a read-only folder, this stops root too.
         self.assert_ended(self.build("--recorded"), 2, "cannot write in", "--build-dir DIR")
 
+    def test_the_draft_of_a_killed_run_is_removed(self):
+        self.write("project/build/.draft-killed/new/index.html", "Half a page")
+        self.assert_ended(self.build("--recorded"), 0)
+        self.assertEqual(list(self.project.glob("build/.draft-*")), [])
+
     def test_a_results_folder_with_nothing_to_show_is_refused(self):
         self.assert_ended(self.build("--results", "absent"), 2, "no such folder")
         self.write("mine/notes.csv", "")
