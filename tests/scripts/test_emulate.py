@@ -254,6 +254,11 @@ class Running(EmulateTest):
         source = "#include <cuda_runtime_api.h>\n" + HELLO
         self.assert_ended(self.emulate(source, "-Itoolkit", CPATH="toolkit"), 0, "hello")
 
+    def test_the_names_that_nvidias_samples_look_for_are_there(self):
+        guards = "#if !defined(__DRIVER_TYPES_H__) || !defined(__CUDA_RUNTIME_H__)\n#error\n#endif\n"
+        mode = "static_assert(cudaComputeModeProhibited == 2);\n"
+        self.assert_ended(self.emulate(guards + mode + HELLO), 0, "hello")
+
     def test_several_files_make_one_program_and_each_keeps_its_own_names(self):
         kernel = "static __global__ void k(int* a) {{ __shared__ int s; s = {}; a[{}] = s; }}\n"
         self.write("other.cu", kernel.format(2, 2) + "void other(int* a) { k<<<1, 1>>>(a); }")

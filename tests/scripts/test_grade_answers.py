@@ -138,6 +138,7 @@ class Runaways(Answers):
     def test_a_kernel_that_never_ends(self):
         grade = self.grade(self.changed("done += blockDim.x", "done += 0"))
         self.assert_fails(grade, "safe", "Endless")
+        self.assertNotIn("--max-steps", as_text(grade))  # Only scripts/emulate has it.
 
     def test_a_host_loop_that_never_ends(self):
         self.grade("")  # The limit is for the submission, so build the rest first.
