@@ -255,7 +255,9 @@ class Running(EmulateTest):
         self.assert_ended(self.emulate(source, "-Itoolkit", CPATH="toolkit"), 0, "hello")
 
     def test_the_names_that_nvidias_samples_look_for_are_there(self):
-        guards = "#if !defined(__DRIVER_TYPES_H__) || !defined(__CUDA_RUNTIME_H__)\n#error\n#endif\n"
+        guards = (
+            "#if !defined(__DRIVER_TYPES_H__) || !defined(__CUDA_RUNTIME_H__)\n#error\n#endif\n"
+        )
         mode = "static_assert(cudaComputeModeProhibited == 2);\n"
         self.assert_ended(self.emulate(guards + mode + HELLO), 0, "hello")
 
