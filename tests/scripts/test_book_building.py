@@ -55,7 +55,7 @@ class Building(ScratchTest):
         self.assertFalse("Stale:" in self.page("twin"))
         self.assert_ended(self.build("--recorded"), 0, "Nothing has changed")
         self.assert_ended(self.build("--recorded", "--strict"), 1, "it is stale")
-        self.edit(self.chapter / "results/h100.csv", ",wide_speedup,1\n", ",wide_speedup,0\n")
+        self.edit(self.chapter / "results/h100.csv", "1.5,wide_speedup,1", "9,wide_speedup,0")
         self.assert_ended(self.build("--recorded", "--strict"), 1, "it is stale", "does not hold")
 
     def test_a_condition_that_the_reference_card_breaks_fails_strict_each_time(self):
@@ -92,6 +92,15 @@ class Building(ScratchTest):
         self.write("mine/demo.csv", self.recorded + "blocks,wider,,median_ms,oops\n")
         line = self.recorded.count("\n") + 1
         self.assert_ended(self.build("--results", "mine"), 1, f"mine/demo.csv:{line}: 'oops'")
+
+    def test_a_build_folder_that_cannot_be_written_gets_advice(self):
+        self.write("project/build", "")  # Unlike a read-only folder, this stops root too.
+        self.assert_ended(self.build("--recorded"), 2, "cannot write in", "--build-dir DIR")
+
+    def test_the_draft_of_a_killed_run_is_removed(self):
+        self.write("project/build/.draft-killed/new/index.html", "Half a page")
+        self.assert_ended(self.build("--recorded"), 0)
+        self.assertEqual(list(self.project.glob("build/.draft-*")), [])
 
     def test_a_results_folder_with_nothing_to_show_is_refused(self):
         self.assert_ended(self.build("--results", "absent"), 2, "no such folder")

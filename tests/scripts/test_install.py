@@ -1,5 +1,6 @@
 """What `cmake --install` and CPack deliver, used from outside the checkout."""
 
+import re
 import shutil
 import tarfile
 import unittest
@@ -22,7 +23,8 @@ class Installing(ScratchTest):
     def assert_own_project_builds(self, *settings):
         source = shutil.copytree(EXAMPLE, self.scratch / "own")
         build = self.scratch / "own build"
-        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_CUDA_ARCHITECTURES=75"]
+        page = (ROOT / "docs/installing.md").read_text(encoding="utf-8")
+        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", re.search(r"-D\w+ARCHITECTURES=\w+", page)[0]]
         self.cmake("-S", source, "-B", build, *compiler, *settings)
         self.cmake("--build", build)
         self.assert_ended(run(build / "halve", "--help"), 0, "usage: halve")
@@ -39,6 +41,16 @@ class Installing(ScratchTest):
             self.assertTrue((prefix / f"share/doc/cuda-measured/book/{chapter.slug}.html").exists())
         build = self.assert_own_project_builds(f"-DCMAKE_PREFIX_PATH={prefix}")
         self.assertFalse((build / "_deps").exists())
+
+    @unittest.skipUnless(NVCC, "no CUDA Toolkit")
+    def test_after_one_chapter_is_built_that_one_is_installed(self):
+        project = make_project(self.scratch / "project", ["demo", "twin"])
+        build, prefix = project / "build", self.scratch / "prefix"
+        compiler = [f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual"]
+        self.cmake("-S", project, "-B", build, *compiler)
+        self.cmake("--build", build, "--target", "twin")
+        self.cmake("--install", build, "--prefix", prefix, "--component", "programs")
+        self.assertEqual([program.name for program in prefix.glob("bin/*")], ["twin"])
 
     @unittest.skipUnless(NVCC, "no CUDA Toolkit")
     def test_a_missing_library_stops_only_the_chapter_that_needs_it(self):

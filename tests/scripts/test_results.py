@@ -65,6 +65,9 @@ class ReadingResults(ScratchTest):
             (",0.625", "", "demo.csv:7: there are 4 fields"),
             ("restrict", "plain", "demo.csv:7: filter/plain/32/median_ms has a value already"),
             ("speedup,1", "speedup,2", "demo.csv:9: a claim's row ends in 1 or 0"),
+            ("3.4", "0.5", "demo.csv:9: speedup is 0.5 and needs >= 1.3, but the verdict is 1"),
+            (">= 1.3", "1 to 2", "demo.csv:9: speedup is 3.4 and needs 1 to 2"),
+            (">= 1.3,speedup,1", "<= 4,speedup,0", "demo.csv:9: speedup is 3.4 and needs <= 4"),
             ("summary,,,speedup", "summary,,,other", "demo.csv:9: a claim rests on 'speedup'"),
             ("experiment,variant", "variant", "demo.csv:5: expected the line"),
             ("# gpu: Test GPU\n", "", "demo.csv:1: the line '# gpu: ...' is missing"),
@@ -72,9 +75,19 @@ class ReadingResults(ScratchTest):
             with self.subTest(message):
                 self.assert_refused(SAMPLE_RESULTS.replace(old, new), message)
 
+    def test_a_value_that_was_rounded_to_its_bound_may_have_either_verdict(self):
+        for verdict in (0, 1):
+            text = SAMPLE_RESULTS.replace("3.4", "1.3").replace(
+                "speedup,1\n", f"speedup,{verdict}\n"
+            )
+            self.assertEqual(self.read(text)[3][0].holds, bool(verdict))
+
     def test_a_file_that_was_cut_short_is_refused(self):
         self.assert_refused(SAMPLE_RESULTS.split("claim")[0], "demo.csv:8: the file ends")
         self.assert_refused("", "demo.csv:1:")
+        self.assert_refused("# claims: 2\n" + SAMPLE_RESULTS, "demo.csv:10: the file has 1 of its")
+        for stated in ("1", "0"):  # A PyTorch script adds claims to the program's.
+            self.assertEqual(len(self.read(f"# claims: {stated}\n{SAMPLE_RESULTS}")[3]), 1)
 
     def test_a_claim_may_be_left_out_with_its_reason(self):
         reason = "Already at the limit: no gain (vs_copy = 0.97, and the claim needs <= 0.8)."

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from ..course.project import FOLDERS, ROOT, find_chapters, shown
@@ -16,6 +17,7 @@ from ..course.tracked import LICENCES, TOP_FILES
 from ..errors import BAD_USAGE, FAILED, CommandError
 from ..files.stamps import Stamp, fingerprint
 from ..files.writing import replacing_folder
+from ..grader.cache import locked
 from ..results import record
 from ..setup import prerequisites, toolkit
 from . import binding, course, download, own_results, plain, readme, review
@@ -114,11 +116,22 @@ def _check(book: Book, options: argparse.Namespace) -> str:
     return listed
 
 
+def _require_writable(build: Path) -> None:
+    try:
+        build.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=build).close()
+    except OSError as error:
+        advice = "Name another folder with --build-dir DIR."
+        problem = f"cannot write in {shown(build)}: {error.strerror}. {advice}"
+        raise CommandError(problem, BAD_USAGE) from None
+
+
 def _bind(target: Path, own: OwnResults | None, options: argparse.Namespace) -> str:
     made_from = _fingerprint(own, options)
     if not options.afresh and Stamp(target / STAMP, made_from).is_current():
         print("Nothing has changed since the book was bound.")
         return _check(binding.read_book(own), options)
+    _require_writable(target.parent)
     with replacing_folder(target) as folder:
         book = binding.read_book(own)
         book.forms = options.course
@@ -135,7 +148,11 @@ def _bind(target: Path, own: OwnResults | None, options: argparse.Namespace) -> 
 def _write(own: OwnResults | None, options: argparse.Namespace) -> int:
     """Writes the book, says where it is, and gives the exit status."""
     target = options.build_dir / "book"
-    listed = _bind(target, own, options)
+    with locked(target.with_suffix(".lock")):
+        # No other run is binding now, so a draft is one that a killed run left.
+        for draft in options.build_dir.glob(".draft-*/new"):
+            shutil.rmtree(draft.parent, ignore_errors=True)
+        listed = _bind(target, own, options)
     if options.readme:
         readme.update(binding.read_book(None))
     if listed:
