@@ -8,13 +8,13 @@
 
 namespace measured {
 
-// [launch]
 /// Takes the place of `kernel<<<grid, block>>>(arguments...)`. Throws if the grid is too large.
-/// The runtime takes the address of each argument, and cannot check its type. This template can:
-/// it does not compile unless the arguments have exactly the types of the kernel's parameters.
+// [launch]
 template <typename... Parameters>
 void launch_cooperative(void (*kernel)(Parameters...), dim3 grid, dim3 block,
                         Parameters... arguments) {
+    // The runtime takes the address of each argument, and cannot check its type. This template can:
+    // it does not compile unless the arguments have exactly the types of the kernel's parameters.
     void* addresses[] = {static_cast<void*>(&arguments)...};
     const void* function = reinterpret_cast<const void*>(kernel);
     CUDA_CHECK(cudaLaunchCooperativeKernel(function, grid, block, addresses));
