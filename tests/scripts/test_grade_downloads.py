@@ -18,7 +18,8 @@ from measured.course.exercise import read_exercise
 from measured.errors import CommandError
 from measured.grader import batch
 from measured.grader.downloads import archives, gradescope
-from measured.grader.roster import NoAnswer, answer_in, answer_of, read_answer, students_in
+from measured.grader.downloads.files import NoAnswer
+from measured.grader.roster import answer_in, answer_of, read_answer, students_in
 
 EXERCISE = read_exercise(DEMO)
 STARTER, SOLUTION = (EXERCISE.file(name).read_bytes() for name in ("starter.cuh", "solution.cuh"))

@@ -103,6 +103,14 @@ class WithNoGpu(LabTest):
     def test_a_cell_as_windows_pastes_it_is_no_change(self):
         self.assertEqual(self.save_kernel("\n", "\r\n"), "")
 
+    def test_a_saved_file_that_has_lost_one_mark_is_named_and_left_as_it_is(self):
+        self.save_kernel("= in", "=  in")
+        mine = self.work.mine(CHAPTER.folder / FILE)
+        self.edit(mine, f"//! [{PIECE}]\n", "")
+        damaged = mine.read_bytes()
+        self.assertIn("has lost its lines", self.save_kernel("i < n", "n > i"))
+        self.assertEqual(mine.read_bytes(), damaged)
+
     def test_bad_input_is_explained_and_raises_nothing(self):
         for phrase, cell, *arguments in [
             ("should read like", self.lab.kernel, "", "x"),

@@ -14,7 +14,7 @@ from pathlib import Path
 from fixture_project import make_project, track
 from support import FULL, ScratchTest, run
 
-from measured.book import binding
+from measured.book import binding, program
 from measured.book.download import FOLDER, Download
 from measured.book.notebooks import markdown, writer
 from measured.book.parts import Note, Words
@@ -171,7 +171,7 @@ class Headless(ScratchTest):
         }
 
     def check_emulation(self, chapter, shown):
-        if f"scripts/emulate {chapter.slug}" not in chapter.file(".cu").read_text("utf-8"):
+        if not program.is_emulated(chapter):
             self.assertIn("It cannot run here", shown)
             return
         self.assertRegex(shown, r"(?s)none is wrong.*\nstep +kernel.*found no faults")

@@ -20,8 +20,7 @@ from support import NVCC, ScratchTest, run
 from measured.book.outline import BACK_PAGES, FRONT_PAGES
 from measured.course.budgets import CHAIN_COUNT, CYCLES, L2_SECTORS
 from measured.course.exercise import Exercise, find_exercises, parse_exercise
-from measured.course.project import ROOT, find_chapters
-from measured.grader.cache import with_headers
+from measured.course.project import ROOT, find_chapters, with_headers
 from measured.grader.grade import EXIT_STATUS
 from measured.setup import toolkit
 

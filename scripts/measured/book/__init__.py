@@ -1,1 +1,1 @@
-"""From results and lessons to the HTML book."""
+"""From results and lessons to the book's pages, slides, notebooks and PDFs."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,16 @@ OWN_NAME = "Your GPU"
 
 def tool_folder(results: Results) -> Path:
     return results.path.with_suffix("")
+
+
+def facts_of(runs: Iterable[Results], key: str) -> list[str]:
+    """The different ones, in order."""
+    return sorted({run.facts.get(key, "unknown") for run in runs})
+
+
+def has_other_sizes(run: Results) -> bool:
+    """Whether it was measured with --quick or --size."""
+    return run.facts.get("quick") == "yes" or run.facts.get("size", "default") != "default"
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,6 @@ class Evidence:
 
     def strict_faults(self) -> list[str]:
         """Why the reference run is not fit to publish."""
-        facts = self.reference.facts
         faults = [
             f"the claim '{c.sentence}' does not hold" for c in self.reference.claims if not c.holds
         ]
@@ -64,11 +74,11 @@ class Evidence:
             f"the claim on '{claim.summary}' was left out: {claim.reason}"
             for claim in self.reference.left_out
         ]
-        if facts.get("code_hash") != self.current_hash:
+        if self.reference.facts.get("code_hash") != self.current_hash:
             faults.append("it is stale: the code has changed since it was measured")
         elif self.tools_are_stale(self.reference):
             faults.append("its tool output is stale: the code has changed since it was profiled")
-        if facts.get("quick") == "yes" or facts.get("size", "default") != "default":
+        if has_other_sizes(self.reference):
             faults.append("it was measured with --quick or --size")
         return [f"{shown(self.reference.path)}: {fault}" for fault in faults]
 

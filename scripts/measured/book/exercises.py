@@ -11,6 +11,7 @@ from ..course.trials import Trial, describe
 from .listings import listing
 from .outline import Page
 from .parts import Fold, Listing, Note, Part, Table, Words, prose
+from .wording import TIMES
 
 
 def _drawn_case(trial: Trial) -> str:
@@ -21,7 +22,7 @@ def _drawn_case(trial: Trial) -> str:
 def _rule(budget: Budget) -> str:
     if not budget.formula:
         return budget.rule
-    formula = budget.formula.replace("*", "\N{MULTIPLICATION SIGN}")
+    formula = budget.formula.replace("*", TIMES)
     return f"{'at most' if budget.is_ceiling else 'at least'} {formula}"
 
 
@@ -45,17 +46,16 @@ def _asks(exercise: Exercise, stage: str) -> str:
         parts = [_budgets(speed)] if speed.budgets else []
         parts += [f"It is timed beside {speed.peer}"] if speed.peer else []
         return "\n".join(parts) + ("" if stage in exercise.requires else ", if there is a GPU")
-    count = len(exercise.cases)
     return {
         "compile": "It compiles",
-        "correct": f"It is right in {count} case{'' if count == 1 else 's'}, on new random data",
+        "correct": f"It is right in {exercise.cases_in_words}, on new random data",
         "safe": "It has no race, bad barrier or stray access",
     }[stage]
 
 
 def starter_and_stages(exercise: Exercise) -> list[Part]:
     parts: list[Part] = []
-    for path in [exercise.file("starter.cuh"), *sorted(exercise.file("").glob("*.hpp"))]:
+    for path in [exercise.file("starter.cuh"), *sorted(exercise.folder.glob("*.hpp"))]:
         parts.append(Note([Words(str(path.relative_to(ROOT)))], "file-name"))
         parts.append(listing(path.relative_to(ROOT / "chapters").as_posix()))
     needs = {

@@ -13,7 +13,7 @@ from .parts import Listing
 
 FOLDERS = ("chapters", "common", "docs/examples", "projects")
 """Doxygen looks in these too. A course may have no projects."""
-_ANY_MARKER = re.compile(r"^ *(?://!|#) \[[\w-]+\] *\n", re.MULTILINE)
+_MARK = re.compile(r"^ *(?://!|#) \[([\w-]+)\] *(?:\n|\Z)", re.MULTILINE)
 
 
 @cache
@@ -21,15 +21,28 @@ def _files() -> list[Path]:
     return [path for name in FOLDERS for path in sorted((ROOT / name).rglob("*.*"))]
 
 
+def regions(text: str) -> dict[str, slice]:
+    """What lies between each pair of marks `//! [NAME]`, or in Python `# [NAME]`."""
+    marks: dict[str, list[re.Match[str]]] = {}
+    for mark in _MARK.finditer(text):
+        marks.setdefault(mark[1], []).append(mark)
+    return {
+        name: slice(two[0].end(), two[1].start()) for name, two in marks.items() if len(two) == 2
+    }
+
+
+def without_marks(text: str) -> str:
+    return _MARK.sub("", text)
+
+
 def listing(name: str, region: str = "") -> Listing:
-    """The file whose path ends in `name`, or its lines between two comments `[region]`."""
+    """The file whose path ends in `name`, or a region of it."""
     path = next((path for path in _files() if path.as_posix().endswith(f"/{name}")), None)
     if path is None:
         raise CommandError(f"there is no {name} in {', '.join(FOLDERS)}")
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if region:
-        pieces = re.split(rf"(?m)^[^\w\n]*\[{re.escape(region)}\][^\w\n]*$", text)
-        if len(pieces) != 3:
+        if (place := regions(text).get(region)) is None:
             raise CommandError(f"{name} needs exactly two lines '//! [{region}]'")
-        text = pieces[1]
-    return Listing(textwrap.dedent(_ANY_MARKER.sub("", text)).strip("\n"), name, region)
+        text = text[place]
+    return Listing(textwrap.dedent(without_marks(text)).strip("\n"), name, region)

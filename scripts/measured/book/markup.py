@@ -29,10 +29,15 @@ _BOUNDARY = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _KEY = re.compile(
-    r"(alt|part|question|finding|builds on|peer|chapter|from|only|skip|lines|exit|goals"
+    r"(alt|part|question|finding|builds on|peer|chapter|from|only|skip|lines|goals"
     r"|to|omit|comments|width|crop|rows|example|weeks)"
     r":(?: |$)(.*)"
 )
+
+
+def without_page_links(markdown: str) -> str:
+    """For a form that cannot know where its reader keeps the book."""
+    return PAGE_LINK.sub(r"\1", markdown)
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..results.reader import PEAK, Results
-from .evidence import REFERENCE_NAME, Evidence
+from .evidence import REFERENCE_NAME, Evidence, has_other_sizes
 from .materials import Lookup
 from .parts import Fold, Listing, Note, Part, Words, notice, provenance
 
@@ -39,7 +39,7 @@ def _cautions(evidence: Evidence, run: Results) -> list[Part]:
         )
     elif run.facts.get("code_hash", "unknown") == "unknown":
         texts.append(f"Nothing says which version of the code gave {whose}.")
-    if run.facts.get("quick") == "yes" or run.facts.get("size", "default") != "default":
+    if has_other_sizes(run):
         texts.append(
             f"A run with `--quick` or `--size` gave {whose}, so its sizes differ from the text's."
         )

@@ -1,4 +1,4 @@
-"""The lists that draw on every lesson."""
+"""A lesson's finding, goals and reminders, and the lists that draw on every lesson."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import groupby
 
 from ..errors import CommandError
 from . import claims, passages
+from .evidence import facts_of
 from .markup import Paragraph, split_blocks, split_paragraphs
 from .materials import Lookup
 from .outline import Page
@@ -34,20 +35,28 @@ def contents(lookup: Lookup) -> list[Part]:
     return [each if isinstance(each, Heading) else entry(each) for each in _lessons_by_part(lookup)]
 
 
+def goals(lesson: Page) -> Bullets:
+    return Bullets([prose(goal) for goal in lesson.goals])
+
+
+def reminders(lookup: Lookup, lesson: Page) -> list[Part]:
+    return [
+        passages.passage(replace(lookup, page=lesson), paragraph)
+        for block in split_blocks(lesson.text)
+        if block.kind == "remember"
+        for paragraph in split_paragraphs(block.body, block.body_line)
+    ]
+
+
 def all_reminders(lookup: Lookup) -> list[Part]:
-    def reminders(lesson: Page) -> list[Part]:
-        found = [
-            passages.passage(replace(lookup, page=lesson), paragraph)
-            for block in split_blocks(lesson.text)
-            if block.kind == "remember"
-            for paragraph in split_paragraphs(block.body, block.body_line)
-        ]
+    def entry(lesson: Page) -> list[Part]:
+        found = reminders(lookup, lesson)
         return [Heading(3, [lesson.link]), *found] if found else []
 
     return [
         part
         for each in _lessons_by_part(lookup)
-        for part in ([each] if isinstance(each, Heading) else reminders(each))
+        for part in ([each] if isinstance(each, Heading) else entry(each))
     ]
 
 
@@ -55,7 +64,7 @@ def all_goals(lookup: Lookup) -> list[Part]:
     return [
         part
         for lesson in lookup.book.lessons
-        for part in (Heading(3, [lesson.link]), Bullets([prose(goal) for goal in lesson.goals]))
+        for part in (Heading(3, [lesson.link]), goals(lesson))
     ]
 
 
@@ -98,10 +107,8 @@ def all_gpus(lookup: Lookup) -> list[Part]:
     rows = []
     for name in dict.fromkeys(name for run in runs for name in run):
         found = [run[name] for run in runs if name in run]
-        facts = [
-            "; ".join(sorted({results.facts.get(key, "unknown") for results in found}))
-            for key in ("gpu", "compute_capability", "nvcc", "date")
-        ]
+        keys = ("gpu", "compute_capability", "nvcc", "date")
+        facts = ["; ".join(facts_of(found, key)) for key in keys]
         rows.append([[Words(cell)] for cell in (name, *facts, f"{len(found)} of {len(runs)}")])
     headings = ["Column", "GPU", "Compute capability", "nvcc", "Measured", "Chapters"]
     return [Table(list(map(prose, headings)), rows, "words")]

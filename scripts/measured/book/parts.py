@@ -59,10 +59,11 @@ class Passage:
 
 @dataclass(frozen=True)
 class Story:
-    """Several parts that hold on the reference card, and not on the reader's."""
+    """Several parts that rest on one tie."""
 
     body: Sequence[Part]
     otherwise: Line
+    """What the reader's card did, if it disagrees. The values are then the reference card's."""
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,13 @@ def walk(parts: Iterable[Part]) -> Iterator[Part]:
             yield from walk([*part.pictures, *part.caption])
         elif isinstance(part, (Story, Answer, Fold, Box)):
             yield from walk(part.body)
+
+
+def shows_results(part: Part) -> bool:
+    """Whether it is a figure or a table that the reader's results would change."""
+    if isinstance(part, Figure):
+        return part.is_measured
+    return isinstance(part, Table) and part.follows_the_reader
 
 
 def prose(text: str) -> list[Inline]:

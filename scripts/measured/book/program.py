@@ -78,6 +78,12 @@ def nvcc_line(chapter: Chapter) -> str:
     return re.sub(r"\s*\\\n//\s*", " ", line[1])
 
 
+def is_emulated(chapter: Chapter) -> bool:
+    """The comment gives the emulator's command, if that can run the chapter."""
+    command = re.compile(rf"scripts/emulate {chapter.slug}\b")
+    return any(map(command.search, _opening_comment(chapter)))
+
+
 def commands(chapter: Chapter) -> str:
     """The ways to build the chapter and to run it, as lines for a shell."""
     slug, comment = chapter.slug, "\n".join(_opening_comment(chapter))
@@ -91,6 +97,6 @@ def commands(chapter: Chapter) -> str:
             "# Add --list to name the experiments, or --only NAME to run one.\n"
             "# Add --check to check each kernel at a small size, and time nothing."
         )
-    if re.search(rf"scripts/emulate {slug}\b", comment):
+    if is_emulated(chapter):
         ways.append(f"# With no GPU, check and count on the CPU:\nscripts/emulate {slug}")
     return "\n\n".join(ways)

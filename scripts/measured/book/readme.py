@@ -7,6 +7,7 @@ import re
 from ..course.project import ROOT
 from ..errors import CommandError
 from . import figures, overviews, plain
+from .evidence import facts_of
 from .materials import Book, Lookup
 from .palette import COLOURS, themed
 
@@ -18,9 +19,7 @@ _RESULTS = re.compile(r"(<!-- results:.*?-->\n).*?(<!-- end of results -->)", re
 def updated_text(book: Book) -> str:
     """README.md as it should be."""
     runs = [evidence.reference for evidence in book.evidence.values()]
-    gpus, compilers = (
-        " and ".join(sorted({run.facts[key] for run in runs})) for key in ("gpu", "nvcc")
-    )
+    gpus, compilers = (" and ".join(facts_of(runs, key)) for key in ("gpu", "nvcc"))
     lines = [
         f"Recorded on the {gpus}, with nvcc {compilers}.",
         "",

@@ -30,7 +30,6 @@ from .outline import Page
 from .parts import (
     Answer,
     Box,
-    Bullets,
     Explorer,
     Figure,
     Fold,
@@ -215,7 +214,7 @@ class Resolver:
 
     def _chapter_head(self, page: Page) -> list[Part]:
         lessons = self.lookup.book.lessons
-        goals = Bullets([prose(goal) for goal in page.goals])
+        goals = overviews.goals(page)
         return [
             *self._question_and_chapters(page, lessons[: lessons.index(page)]),
             *course_links.of_lesson(self.lookup.book, page),

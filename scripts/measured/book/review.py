@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from . import plain
-from .parts import Answer, Figure, Heading, Part, Passage, Story, Table, Value, walk
+from .parts import Answer, Figure, Heading, Part, Passage, Story, Value, shows_results, walk
 
 _SAYS_WHICH_WAY = re.compile(
     r"\b(fast(er|est)|slow(er|est|s)|quicker|cheaper|dearer|better|worse|best|worst|ahead|behind"
@@ -38,17 +38,13 @@ def _is_excused(passage: Passage) -> bool:
 
 def _untied(section: Sequence[Part]) -> Iterator[Passage]:
     """Only where results are on show. Elsewhere such words tell how the hardware is built."""
-    shows_results = any(
-        (isinstance(part, Figure) and part.is_measured)
-        or (isinstance(part, Table) and part.follows_the_reader)
-        for part in section
-    )
+    has_results = any(map(shows_results, section))
     captions = [p for f in section if isinstance(f, Figure) and f.is_measured for p in f.caption]
     hints = [hint for hint in section if isinstance(hint, Answer) and hint.hint]
     for passage in (part for part in section if isinstance(part, Passage)):
         quotes = any(isinstance(v, Value) and v.follows_the_reader for v in passage.words)
         says_which_way = _SAYS_WHICH_WAY.search(plain.line(passage.words))
-        needs_tie = passage in captions or (says_which_way and (shows_results or quotes))
+        needs_tie = passage in captions or (says_which_way and (has_results or quotes))
         if needs_tie and not _is_excused(passage) and passage not in walk(hints):
             yield passage
 

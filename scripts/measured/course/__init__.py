@@ -1,1 +1,1 @@
-"""What the course consists of: its chapters and their exercises."""
+"""What the course consists of: its chapters, their exercises, and the projects."""

@@ -73,6 +73,14 @@ class Exercise:
         return self.gpu is None or self.try_emulator
 
     @property
+    def oldest_gpu(self) -> Capability:
+        return self.gpu or OLDEST_GPU
+
+    @property
+    def cases_in_words(self) -> str:
+        return f"{len(self.cases)} case{'' if len(self.cases) == 1 else 's'}"
+
+    @property
     def slug(self) -> str:
         """What the commands call it: SLUG, or SLUG/NAME."""
         return f"{self.chapter.slug}/{self.name}".removesuffix("/")
@@ -90,7 +98,7 @@ class Exercise:
     def needs(self) -> str:
         """What it takes to pass, beyond g++."""
         if not self.is_emulated or "speed" in self.requires:
-            return str(self.gpu or OLDEST_GPU)
+            return str(self.oldest_gpu)
         counted_by_nvcc = self.lesson and self.lesson.uses(Source.NVCC)
         return "nvcc" if counted_by_nvcc and "lesson" in self.requires else ""
 
@@ -173,10 +181,6 @@ def parse_exercise(chapter: Chapter, text: str) -> Exercise:
     return exercise
 
 
-def has_exercise(chapter: Chapter) -> bool:
-    return (chapter.folder / "exercise/exercise.ini").is_file()
-
-
 def read_exercise(chapter: Chapter, name: str = "", private_folder: Path | None = None) -> Exercise:
     path = _folder_of(chapter, name, private_folder) / "exercise.ini"
     if not path.is_file():
@@ -215,7 +219,7 @@ def _places(private_folder: Path | None) -> dict[str, tuple[Chapter, str, Path |
     places: dict[str, tuple[Chapter, str, Path | None]] = {}
     for chapter in find_chapters():
         names = [ini.parent.name for ini in chapter.folder.glob("exercises/*/exercise.ini")]
-        names += [""] if has_exercise(chapter) else []
+        names += [""] if (chapter.folder / "exercise/exercise.ini").is_file() else []
         names.sort(key=lambda name: (name != WARM_UP, name))
         own = [(name, private_folder) for slug, name in private if slug == chapter.slug]
         for name, folder in [*((name, None) for name in names), *own]:

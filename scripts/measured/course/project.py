@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ FOLDERS = (
     *("chapters", "cmake", "common", "docs", "emulator"),
     *("grader", "projects", "scripts", "tests"),
 )
+_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,19 @@ def include_folders() -> list[Path]:
 
 def include_flags() -> list[str]:
     return [f"-I{folder}" for folder in include_folders()]
+
+
+def with_headers(source: Path) -> list[Path]:
+    """`source`, and every header of the project that it includes."""
+    folders = include_folders()
+    files = [source]
+    for file in files:
+        for name in map(os.fsdecode, _INCLUDE.findall(file.read_bytes())):
+            paths = (folder / name for folder in [file.parent, *folders])
+            header = next((path.resolve() for path in paths if path.is_file()), None)
+            if header and header not in files:
+                files.append(header)
+    return files
 
 
 def shown(path: Path) -> str:

@@ -36,10 +36,6 @@ class Listing:
             lines += [indent + insert for insert in inserts[name]] if mark else [line]
         return Listing("\n".join(lines))
 
-    def line_of(self, code: str) -> int:
-        (number,) = (n for n, line in enumerate(self.text.splitlines(), 1) if code in line)
-        return number
-
 
 @dataclass(frozen=True)
 class Table:

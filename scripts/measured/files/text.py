@@ -1,4 +1,4 @@
-"""Text, however an editor or a spreadsheet saved it."""
+"""Text from elsewhere: reading it however it was saved, and making it fit to print."""
 
 from __future__ import annotations
 
@@ -18,3 +18,8 @@ def decoded(content: bytes) -> str:
             text = content.decode("cp1252", errors="replace")
     # A file that was converted twice has two returns on each line. DOS ends a file with Ctrl-Z.
     return re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\x1a")
+
+
+def printable(text: str) -> str:
+    """Control characters must not reach a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)

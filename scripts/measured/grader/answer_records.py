@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import datetime
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from pathlib import Path
 
 from ..course.budgets import CYCLES
 from ..course.exercise import Exercise
@@ -19,7 +17,7 @@ from .grade import Grade, Status, is_met
 from .limits import Limits
 from .on_gpu import OnGpu, first_gpu
 from .stages import grade_submission
-from .submission import DoesNotCompile, Submission, Unavailable
+from .submission import DoesNotCompile, Unavailable, submitted
 
 
 def _timed_answers(exercises: Sequence[Exercise]) -> list[Answer]:
@@ -31,10 +29,7 @@ def _time(answer: Answer) -> list[str]:
     """The speed stage checks the output before it times anything."""
     speed = answer.exercise.speed
     assert speed is not None
-    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
-        text = answer.path.read_text(encoding="utf-8")
-        submission = Submission(answer.path.name, text, Path(folder).resolve())
-        submission.write()
+    with submitted(answer.path.name, answer.path.read_text(encoding="utf-8")) as submission:
         run = OnGpu(Job(answer.exercise, submission, Limits(), seed=1)).run("speed", [speed.case])
     if run.wrong:
         raise CommandError(run.wrong.text)

@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from ..course.exercise import OLDEST_GPU, Exercise, find_exercises
+from ..course.exercise import Exercise, find_exercises
 from ..errors import CommandError, run_command
 from ..setup import toolchains
 from ..setup.toolkit import find_cuda_tool
@@ -37,7 +37,7 @@ def _toolkit_settings(exercise: Exercise, gpu: bool) -> dict[str, str]:
 def _try_nvcc(exercise: Exercise, scratch: Path) -> None:
     """Grading the starter may not show that nvcc is broken, as the emulator stands in for it."""
     (scratch / "empty.cu").touch()
-    command = [*nvcc_command((exercise.gpu or OLDEST_GPU).architecture), "-cubin", "empty.cu"]
+    command = [*nvcc_command(exercise.oldest_gpu.architecture), "-cubin", "empty.cu"]
     done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise Unavailable(f"{command[0]} does not work here:\n{done.stderr}")

@@ -25,19 +25,20 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..course.exercise import Exercise, find_exercises
-from ..course.project import ROOT, shown
+from ..course.project import ROOT, shown, with_headers
 from ..errors import BAD_USAGE, FAILED, NO_GPU, CommandError
+from ..files.text import printable
 from ..files.writing import write_whole
 from ..setup.prerequisites import add_install_option
 from ..setup.toolkit import core_count
 from . import limits
-from .cache import HARNESS, with_headers
+from .cache import HARNESS
+from .downloads.files import NoAnswer
 from .downloads.student import Student
 from .grade import SCHEMA
 from .options import add_grading_options, positive_number
-from .roster import NoAnswer, answer_of, students_in
+from .roster import answer_of, students_in
 from .scores import Entry, Json, for_gradescope, gradebook
-from .submission import printable
 
 _LONGEST_PATH = 500
 

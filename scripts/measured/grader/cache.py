@@ -6,17 +6,15 @@ import contextlib
 import fcntl
 import hashlib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..course.project import ROOT, include_folders
+from ..course.project import ROOT, with_headers
 from ..emulator.library import CACHE
 
 HARNESS = ROOT / "grader"
-_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 
 @contextlib.contextmanager
@@ -29,19 +27,6 @@ def locked(path: Path, shared: bool = False) -> Iterator[None]:
                 stack.enter_context(path.open("a+")), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
             )
         yield
-
-
-def with_headers(source: Path) -> list[Path]:
-    """`source`, and every header of the project that it includes."""
-    folders = include_folders()
-    files = [source]
-    for file in files:
-        for name in map(os.fsdecode, _INCLUDE.findall(file.read_bytes())):
-            paths = (folder / name for folder in [file.parent, *folders])
-            header = next((path.resolve() for path in paths if path.is_file()), None)
-            if header and header not in files:
-                files.append(header)
-    return files
 
 
 def cached_object(source: Path, recipe: str, scratch: Path, build: Callable[[Path], Path]) -> Path:

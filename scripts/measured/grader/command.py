@@ -16,13 +16,15 @@ from pathlib import Path
 from ..course.exercise import Exercise, find_exercises
 from ..course.project import find_chapters, shown
 from ..errors import BAD_USAGE, CommandError
+from ..files.text import printable
 from . import progress
+from .downloads.choosing import SUFFIXES
+from .downloads.files import NoAnswer
 from .grade import EXIT_STATUS, as_json, as_text
 from .options import add_grading_options, limits_of, whole_number
-from .roster import SUFFIXES, NoAnswer, answer_in, read_answer
+from .roster import answer_in, read_answer
 from .scores import Entry, Json, for_gradescope
 from .stages import grade_submission
-from .submission import printable
 
 PIPE = Path("-")
 LOOK_SECONDS = 0.3

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..course.budgets import INSTRUCTION_COUNT, KERNEL_COUNTS
-from ..course.exercise import OLDEST_GPU
 from ..course.project import include_flags
 from ..results.kernel_reports import PTXAS_HEADING, split_by_kernel, with_short_names
 from ..setup.toolkit import find_cuda_tool
@@ -53,8 +52,8 @@ class Compiled:
 
     def __init__(self, job: Job) -> None:
         submission = job.submission
-        nvcc = nvcc_command((job.exercise.gpu or OLDEST_GPU).architecture)
-        options = [f"-I{job.exercise.file('')}", "-cubin", "--keep", "-Xptxas", "-v"]
+        nvcc = nvcc_command(job.exercise.oldest_gpu.architecture)
+        options = [f"-I{job.exercise.folder}", "-cubin", "--keep", "-Xptxas", "-v"]
         built, said = run_nvcc(job, [*nvcc, *options, submission.unit.name])
         if not built:
             (submission.folder / "empty.cu").touch()

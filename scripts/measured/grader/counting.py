@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..course.budgets import CHAIN_COUNT, CYCLES, L2_SECTORS, TRAFFIC_COUNTS
 from ..emulator.outcome import UNITS, Launch, Outcome, Place, Tally
 from . import cost_model
-from .notes import Count, Note
+from .notes import Count
 from .submission import Submission
 
 _WASTEFUL = {
@@ -39,16 +39,13 @@ _NOTHING = (
 
 class Counting:
     def __init__(self, submission: Submission, outcome: Outcome) -> None:
-        self._submission, self._outcome = submission, outcome
+        self._note, self._outcome = submission.note_at, outcome
         # The check's own kernels are built with no instruments, and no lines.
         self._launches = [
             launch
             for launch in outcome.launches
             if launch.place or launch.longest_chain is not None
         ]
-
-    def _note(self, text: str, place: Place | None) -> Note:
-        return self._submission.note(text, place.file, place.line) if place else Note(text)
 
     def _has(self, *kinds: str) -> bool:
         return any(launch.total(kind).requests for launch in self._launches for kind in kinds)

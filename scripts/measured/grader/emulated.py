@@ -11,7 +11,7 @@ from ..course.trials import Case
 from ..emulator import report
 from ..emulator.compiler import Compiler, Mode, Program
 from ..emulator.library import CACHE, emulator_library, fingerprint
-from ..emulator.outcome import Finding, Outcome, Place
+from ..emulator.outcome import Finding, Outcome
 from ..emulator.refusal import Refusal
 from ..emulator.running import Settings, prepare_run, read_outcome
 from ..errors import BAD_USAGE, CommandError
@@ -75,7 +75,7 @@ class Emulated:
     """A submission, linked with its check and the emulator."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self._job, self._note = job, job.submission.note_at
         submission, exercise = job.submission, job.exercise
         try:
             self._compiler = Compiler()
@@ -87,16 +87,11 @@ class Emulated:
         trusted = [_trusted_object(source, submission.folder) for source in sources]
         limited = _LimitedCompiler(job)
         try:
-            compiled = limited.compile(
-                submission.unit, [f"-I{exercise.file('')}"], submission.folder
-            )
+            compiled = limited.compile(submission.unit, [f"-I{exercise.folder}"], submission.folder)
             submission.refuse_solutions(compiled.own_files)
             self._program: Program = limited.link([compiled], [*trusted, library])
         except Refusal as refusal:
             raise _refused(submission, refusal) from None
-
-    def _note(self, text: str, place: Place | None) -> Note:
-        return self._job.submission.note(text, place.file, place.line) if place else Note(text)
 
     def _fault(self, finding: Finding) -> list[Note]:
         first, other = finding.witness, finding.other

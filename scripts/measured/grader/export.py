@@ -11,12 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..course.exercise import Exercise, add_private_option, find_exercises
-from ..course.project import FOLDERS, ROOT, shown
+from ..course.project import FOLDERS, ROOT, shown, with_headers
 from ..course.tracked import MANIFEST, TOP_FILES, Tracked, files_in_place, matches, write_tree
 from ..errors import BAD_USAGE, CommandError
 from ..files.text import decoded
 from ..files.writing import replacing_folder
-from .cache import with_headers
 
 ANSWERS = "answers"
 MOST_NAMED = 10

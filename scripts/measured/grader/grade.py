@@ -12,8 +12,8 @@ from typing import Any
 from ..course.budgets import Budget, number
 from ..course.exercise import Exercise
 from ..errors import FAILED, NO_GPU
+from ..files.text import printable
 from .notes import Count, Note
-from .submission import printable
 
 SCHEMA = 1
 EXIT_STATUS = {"pass": 0, "fail": FAILED, "incomplete": NO_GPU}

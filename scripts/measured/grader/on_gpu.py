@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..course.exercise import OLDEST_GPU, Exercise
+from ..course.exercise import Exercise
 from ..course.trials import Case
 from ..errors import BAD_USAGE, CommandError
 from ..setup.toolkit import find_cuda_tool
@@ -71,7 +71,7 @@ def _asked(nvcc: str, option: str) -> str:
 
 def gpu_for(exercise: Exercise) -> tuple[Gpu, str]:
     """This machine's GPU if it will do, and the architecture to compile for."""
-    gpu, needed = first_gpu(), exercise.gpu or OLDEST_GPU
+    gpu, needed = first_gpu(), exercise.oldest_gpu
     if gpu is None or not needed.is_met_by(gpu.capability):
         raise Unavailable(f"This needs {needed}{f', and here is the {gpu.name}' if gpu else ''}.")
     architecture = needed.architecture if needed.exact else f"sm_{gpu.capability}"
@@ -109,7 +109,7 @@ def build_for_gpu(job: Job, architecture: str) -> Path:
     with ThreadPoolExecutor() as pool:
         objects = pool.submit(check_objects, exercise, architecture, submission.folder)
         built, said = run_nvcc(
-            job, [*nvcc, f"-I{exercise.file('')}", "-c", submission.unit.name, "-o", unit]
+            job, [*nvcc, f"-I{exercise.folder}", "-c", submission.unit.name, "-o", unit]
         )
     if built:
         libraries = [f"-l{name}" for name in exercise.libraries]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..course.exercise import Exercise
-from .submission import printable
+from ..files.text import printable
 
 
 def _mark(exercise: Exercise) -> Path:

@@ -11,23 +11,20 @@ from pathlib import Path, PurePosixPath
 
 from ..course.exercise import Exercise
 from ..errors import BAD_USAGE, CommandError
+from ..files.text import printable
 from .downloads import canvas, gradescope, moodle
 from .downloads.archives import Opener, files_in_download
-from .downloads.choosing import STARTER, SUFFIXES, choose
+from .downloads.choosing import STARTER, choose
 from .downloads.files import (
     ANSWER_BYTES,
     File,
     Item,
-    NoAnswer,
     files_at,
     items_among,
     items_in,
     read_from_disk,
 )
 from .downloads.student import Identity, Student
-from .submission import printable
-
-__all__ = ["SUFFIXES", "NoAnswer", "answer_in", "answer_of", "read_answer", "students_in"]
 
 
 def answer_in(handed_in: Path, exercise: Exercise) -> Path:

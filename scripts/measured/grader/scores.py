@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from ..course.exercise import STAGES, Exercise
+from ..files.text import printable
 from .downloads.student import Identity
 from .grade import MISSED, SCHEMA
 from .spreadsheets import BYTE_ORDER_MARK, csv_text
-from .submission import printable
 
 Json = dict[str, Any]
 DEFAULT_POINTS = 100

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ..course.project import shown
 from ..errors import BAD_USAGE, CommandError
-from ..files.text import decoded
-from .submission import printable
+from ..files.text import decoded, printable
 
 # Excel takes a CSV file for UTF-8 only if it starts with this.
 BYTE_ORDER_MARK = "\ufeff"

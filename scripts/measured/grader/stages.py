@@ -7,13 +7,11 @@ same faults. A GPU then repeats the cases, and times the submission.
 from __future__ import annotations
 
 import secrets
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 from ..course.budgets import Budget, Source
-from ..course.exercise import OLDEST_GPU, Exercise
+from ..course.exercise import Exercise
 from ..course.trials import Case, Trial, describe
 from ..emulator.outcome import Outcome
 from ..errors import BAD_USAGE, CommandError
@@ -28,7 +26,7 @@ from .judging import judge
 from .limits import Limits, OverLimit
 from .notes import Count, Note
 from .on_gpu import OnGpu
-from .submission import DoesNotCompile, Submission, Unavailable
+from .submission import DoesNotCompile, Unavailable, submitted
 
 Tool = TypeVar("Tool")
 
@@ -83,7 +81,6 @@ class _Grader:
         return [what for what, done in was_done.items() if not done]
 
     def compile(self) -> None:
-        self.job.submission.write()
         self.compiled = _attempt(Compiled, self.job)
         if self.exercise.is_emulated:
             self.emulated = self.build_for_emulator()
@@ -117,20 +114,15 @@ class _Grader:
 
     def emulate(self, emulated: Emulated) -> None:
         run, _ = emulated.run("correct", self.exercise.cases)
-        self.set("correct", Status.PASSED, Note(f"{self.cases} on the emulator."))
+        self.set("correct", Status.PASSED, Note(f"{self.exercise.cases_in_words} on the emulator."))
         if self.is_clean(run):
             self.set("safe", Status.PASSED, Note("The emulator found no fault."))
-
-    @property
-    def cases(self) -> str:
-        count = len(self.exercise.cases)
-        return f"{count} case{'' if count == 1 else 's'}"
 
     def run_on_gpu(self) -> None:
         emulated = isinstance(self.emulated, Emulated)
         try:
             if not self.use_gpu:
-                raise Unavailable(f"This needs {self.exercise.gpu or OLDEST_GPU}.")
+                raise Unavailable(f"This needs {self.exercise.oldest_gpu}.")
             self.on_gpu = _attempt(OnGpu, self.job)
             if isinstance(self.on_gpu, Unavailable):
                 raise self.on_gpu
@@ -143,8 +135,8 @@ class _Grader:
                 self.set("safe", Status.UNAVAILABLE)
             return
         self.grade.gpu = self.on_gpu.gpu.name
-        self.grade.stages["correct"].status = Status.PASSED
-        self.grade.stages["correct"].notes.append(Note(f"{self.cases} on the {self.grade.gpu}."))
+        said = Note(f"{self.exercise.cases_in_words} on the {self.grade.gpu}.")
+        self.set("correct", Status.PASSED, *self.grade.stages["correct"].notes, said)
         self.is_clean(run)
         self.sanitize(self.on_gpu, emulated)
 
@@ -265,13 +257,12 @@ def grade_submission(
     seed = secrets.randbits(32) if seed is None else seed
     stages = {stage: Stage() for stage in exercise.stages}
     grade = Grade(exercise, name, decoded(content), seed, stages)
-    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
-        submission = Submission(name, grade.source, Path(folder).resolve())
-        try:
+    try:
+        with submitted(name, grade.source) as submission:
             _Grader(Job(exercise, submission, limits, seed, timed_alone), grade, use_gpu).run()
-        except DoesNotCompile as error:
-            grade.stages = {stage: Stage() for stage in exercise.stages}
-            grade.stages["compile"] = Stage(Status.FAILED, [error.note])
+    except DoesNotCompile as error:
+        grade.stages = {stage: Stage() for stage in exercise.stages}
+        grade.stages["compile"] = Stage(Status.FAILED, [error.note])
     if grade.verdict != "pass":
         require_scratch_space()
     return grade

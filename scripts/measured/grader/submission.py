@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..course.project import ROOT
+from ..emulator.outcome import Place
 from .notes import Note
 
 LARGEST_BYTES = 1 << 20
@@ -29,11 +32,6 @@ class DoesNotCompile(Exception):
 
 class Unavailable(Exception):
     """This machine cannot do something. The message says what it lacks."""
-
-
-def printable(text: str) -> str:
-    """Control characters must not reach a terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def _headers_of_helpers() -> dict[str, str]:
@@ -75,6 +73,9 @@ class Submission:
             return Note(text, line)
         return Note(f"{file.name}:{line}: {text}")
 
+    def note_at(self, text: str, place: Place | None) -> Note:
+        return self.note(text, place.file, place.line) if place else Note(text)
+
     def refuse_solutions(self, included: Iterable[Path]) -> None:
         if any(file.name == "solution.cuh" for file in included):
             raise DoesNotCompile(Note("It includes a model answer."))
@@ -110,3 +111,12 @@ class Submission:
         ]
         text = "\n".join([*self._lines_for_helpers(said), *lines[:MOST_MESSAGE_LINES]])
         return DoesNotCompile(Note(text, int(first[1]) if first else None))
+
+
+@contextmanager
+def submitted(name: str, text: str) -> Iterator[Submission]:
+    """Written into a folder that goes when the block ends."""
+    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
+        submission = Submission(name, text, Path(folder).resolve())
+        submission.write()
+        yield submission

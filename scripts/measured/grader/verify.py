@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..course.exercise import OLDEST_GPU, Exercise, add_private_option, find_exercises
+from ..course.exercise import Exercise, add_private_option, find_exercises
 from ..errors import FAILED, CommandError
 from ..setup.toolkit import core_count
 from .answers import Answer, Times, trial_answers
@@ -24,11 +24,12 @@ from .grade import Status, as_text
 from .limits import Limits, interrupted
 from .on_gpu import build_for_gpu, check_objects, first_gpu, gpu_for
 from .stages import grade_submission
-from .submission import DoesNotCompile, Submission, Unavailable
+from .submission import DoesNotCompile, Unavailable, submitted
 
 FILES = ("solution.cuh", "starter.cuh")
 MOST_AT_ONCE = 16
 SPEED_CASE_BYTES = 4 << 30
+_STUDENTS_COPY = "This is a student's copy, with no solutions."
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Finding:
 def verify(exercise: Exercise, file: str, may_share_gpu: bool = False) -> Finding:
     name, path = f"{exercise.slug} {file}", exercise.file(file)
     if not exercise.file("solution.cuh").exists():
-        return Finding(name, "skipped", "This is a student's copy, with no solutions.")
+        return Finding(name, "skipped", _STUDENTS_COPY)
     try:
         alone = not may_share_gpu or bool(exercise.speed and exercise.speed.budgets)
         grade = grade_submission(exercise, file, path.read_bytes(), Limits(), timed_alone=alone)
@@ -81,18 +82,15 @@ def links_for_gpu(exercise: Exercise) -> Finding:
     """Builds what a GPU would run, which needs only nvcc."""
     name = f"{exercise.slug} builds for a GPU"
     if not exercise.file("solution.cuh").exists():
-        return Finding(name, "skipped", "This is a student's copy, with no solutions.")
-    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
-        text = exercise.file("solution.cuh").read_text(encoding="utf-8")
-        submission = Submission("solution.cuh", text, Path(folder).resolve())
-        submission.write()
-        try:
-            architecture = (exercise.gpu or OLDEST_GPU).architecture
-            build_for_gpu(Job(exercise, submission, Limits(), 0), architecture)
-        except Unavailable as lack:
-            return Finding(name, "skipped", str(lack))
-        except (DoesNotCompile, CommandError) as error:
-            return Finding(name, "failed", str(error))
+        return Finding(name, "skipped", _STUDENTS_COPY)
+    text = exercise.file("solution.cuh").read_text(encoding="utf-8")
+    try:
+        with submitted("solution.cuh", text) as submission:
+            build_for_gpu(Job(exercise, submission, Limits(), 0), exercise.oldest_gpu.architecture)
+    except Unavailable as lack:
+        return Finding(name, "skipped", str(lack))
+    except (DoesNotCompile, CommandError) as error:
+        return Finding(name, "failed", str(error))
     return Finding(name, "passed", "")
 
 

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..book.program import nvcc_line
+from ..book.program import is_emulated, nvcc_line
 from ..course.exercise import OLDEST_GPU, Capability
 from ..course.project import ROOT, shown
 from ..errors import BAD_USAGE, NO_GPU
@@ -32,11 +32,7 @@ class Runner:
         self.nvcc_line = re.sub(r"chapters/[^/ ]+/", folder, nvcc_line(self.chapter))
         self.nvcc = toolkit.find_cuda_tool("nvcc") or ""
         self.gpu = on_gpu.first_gpu()
-
-    @property
-    def is_emulated(self) -> bool:
-        """A chapter's opening comment gives the emulator's command, if that can run it."""
-        return f"scripts/emulate {self.chapter.slug}" in self.chapter.file(".cu").read_text("utf-8")
+        self.is_emulated = is_emulated(self.chapter)
 
     def obstacle(self, to_any_program: bool = False) -> str:
         """Why this machine cannot time the chapter, if it cannot."""

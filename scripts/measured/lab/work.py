@@ -12,7 +12,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..book.listings import listing
+from ..book.listings import listing, regions, without_marks
 from ..course.exercise import Exercise, exercises_of
 from ..course.project import ROOT, Chapter, shown
 from ..errors import CommandError
@@ -20,7 +20,6 @@ from ..files.text import decoded
 from ..files.writing import copy_writable, replacing_file, write_whole
 
 FOLDER = "my-labs"
-_MARK = re.compile(r"^ *//! \[([\w-]+)\] *\n", re.MULTILINE)
 
 
 def default_folder() -> Path:
@@ -35,13 +34,6 @@ def _read(path: Path) -> str:
 def _save(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, text)
-
-
-def _regions(text: str) -> dict[str, slice]:
-    marks: dict[str, list[re.Match[str]]] = {}
-    for mark in _MARK.finditer(text):
-        marks.setdefault(mark[1], []).append(mark)
-    return {name: slice(both[0].end(), both[-1].start()) for name, both in marks.items()}
 
 
 @dataclass(frozen=True)
@@ -70,7 +62,7 @@ class Work:
 
     def _source(self, name: str, region: str) -> Path:
         for source in self._sources():
-            if source.name == name and region in _regions(_read(source)):
+            if source.name == name and region in regions(_read(source)):
                 return source
         raise CommandError(
             f"this chapter has no piece '{region}' in {name}. Put the cell's first line back as it "
@@ -84,15 +76,15 @@ class Work:
         """Gives whether it differs from the book's."""
         source = self._source(name, region)
         books, text = _read(source), _read(self._current(source))
-        if region not in _regions(text):
+        if region not in regions(text):
             raise CommandError(
                 f"{self.mine(source)} has lost its lines '//! [{region}]'. "
                 "Move that file away, and run the cells again."
             )
-        code = _MARK.sub("", f"{decoded(code.encode()).rstrip()}\n")
+        code = without_marks(f"{decoded(code.encode()).rstrip()}\n")
         is_changed = code.strip() != self.original(name, region).strip()
-        place = _regions(text)[region]
-        piece = code if is_changed else books[_regions(books)[region]]
+        place = regions(text)[region]
+        piece = code if is_changed else books[regions(books)[region]]
         text = text[: place.start] + piece + text[place.stop :]
         if text == books:
             self.mine(source).unlink(missing_ok=True)
@@ -107,9 +99,9 @@ class Work:
         """The changed piece that has this line of a file, and the line's number in its cell."""
         for source in (source for source in self._sources() if source.name == name):
             books, text = _read(source), _read(self._current(source))
-            for region, place in reversed(_regions(text).items()):
+            for region, place in reversed(regions(text).items()):
                 first, last = (text.count("\n", 0, at) for at in (place.start, place.stop))
-                is_changed = text[place] != books[_regions(books).get(region, slice(0))]
+                is_changed = text[place] != books[regions(books).get(region, slice(0))]
                 if first < line <= last and is_changed:
                     return region, line - first + 1
         return None

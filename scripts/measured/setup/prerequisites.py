@@ -233,7 +233,7 @@ def obtainable(needs: Sequence[Need]) -> bool:
 
 
 def require_node_modules(no_install: bool) -> None:
-    """The packages of package.json, which test and lint the pages."""
+    """The packages of package.json, which make the slides and PDFs, and test the pages."""
     wanted = json.loads((ROOT / "package.json").read_text(encoding="utf-8"))["devDependencies"]
     # npm writes the first of these last, so an installation that was cut short lacks it.
     if all((ROOT / "node_modules" / name).exists() for name in (".package-lock.json", *wanted)):

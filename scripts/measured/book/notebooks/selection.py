@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...course.project import Chapter
-from ...grader.cache import with_headers
+from ...course.project import Chapter, with_headers
 from .. import plain
+from ..listings import regions
 from ..parts import Answer, Box, Figure, Fold, Heading, Listing, Part, Picture, Story, walk
 
 
@@ -59,19 +59,20 @@ def is_own_program(chapter: Chapter, source: Path) -> bool:
 def editable(chapter: Chapter, parts: Iterable[Part]) -> list[Listing]:
     """The listings that get a cell. No two share a line, so their order of running is free."""
     in_program = with_headers(chapter.file(".cu"))
-    chosen: dict[Listing, tuple[Path, int, int]] = {}
+    chosen: dict[Listing, tuple[Path, slice]] = {}
     for part in parts:
         if not isinstance(part, Listing) or not (source := source_of(chapter, part)):
             continue
-        text, mark = source.read_text(encoding="utf-8-sig"), f"//! [{part.region}]"
-        start, end = text.find(mark), text.rfind(mark)
+        text = source.read_text(encoding="utf-8-sig")
         if is_own_program(chapter, source):
-            start, end = 0, len(text)
-        elif source not in in_program:
+            place = slice(0, len(text))
+        elif source in in_program:
+            place = regions(text)[part.region]
+        else:
             continue
-        taken = ((first, last) for file, first, last in chosen.values() if file == source)
-        if not any(start < last and first < end for first, last in taken):
-            chosen[part] = source, start, end
+        taken = (other for file, other in chosen.values() if file == source)
+        if not any(place.start <= other.stop and other.start <= place.stop for other in taken):
+            chosen[part] = source, place
     return list(chosen)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html import escape
 
 from ...results.reader import Results
-from ..evidence import REFERENCE_NAME
+from ..evidence import REFERENCE_NAME, facts_of
 from ..materials import Book
 
 TITLE = "CUDA, Measured"
@@ -19,9 +19,7 @@ def _cards(runs: Iterable[Results]) -> str:
         by_gpu.setdefault(run.gpu, []).append(run)
     html = ""
     for gpu, its_runs in by_gpu.items():
-        compilers, dates = (
-            sorted({run.facts.get(key, "unknown") for run in its_runs}) for key in ("nvcc", "date")
-        )
+        compilers, dates = facts_of(its_runs, "nvcc"), facts_of(its_runs, "date")
         when = " to ".join(dict.fromkeys([dates[0], dates[-1]]))
         how = f"nvcc {' and '.join(compilers)}, {when}"
         html += f'<p class="gpu">{escape(gpu)}</p><p class="when">{escape(how)}</p>'

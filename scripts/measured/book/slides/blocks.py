@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ...course.exercise import exercises_of
 from ...errors import CommandError
-from .. import passages
-from ..markup import Block, split_blocks, split_paragraphs
+from .. import overviews, passages
+from ..markup import Block, split_blocks
 from ..materials import Lookup
 from ..outline import Page
-from ..parts import Box, Bullets, Explorer, Figure, Fold, Part, Picture, Table, Words, prose
+from ..parts import Box, Explorer, Figure, Fold, Part, Picture, Table, Words, prose
 from ..resolving import Resolver
 from . import code
 
@@ -94,15 +94,9 @@ class SlideResolver(Resolver):
 
     def _of_lesson(self, what: str) -> list[Part]:
         if what == "goals":
-            return [Bullets([prose(goal) for goal in self.lesson.goals])]
+            return [overviews.goals(self.lesson)]
         if what == "remember":
-            of_lesson = replace(self.lookup, page=self.lesson)
-            return [
-                passages.passage(of_lesson, paragraph)
-                for block in _all_blocks(self.lesson.text)
-                if block.kind == "remember"
-                for paragraph in split_paragraphs(block.body, block.body_line)
-            ]
+            return overviews.reminders(self.lookup, self.lesson)
         if what == "exercises":
             assert self.lesson.chapter
             rows = [

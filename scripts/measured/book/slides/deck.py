@@ -25,6 +25,7 @@ from ..parts import (
     Value,
     Words,
     prose,
+    shows_results,
     walk,
 )
 from .blocks import SlideResolver
@@ -56,12 +57,6 @@ class Slide:
         tables = (p for p in self.parts if isinstance(p, Table) and p.follows_the_reader)
         lines += [cell for table in tables for row in table.rows for cell in row]
         return [piece for line in lines for piece in line if isinstance(piece, Value)]
-
-
-def _shows_results(part: Part) -> bool:
-    if isinstance(part, Figure):
-        return part.is_measured
-    return isinstance(part, Table) and part.follows_the_reader
 
 
 def _minutes(argument: str) -> float:
@@ -118,7 +113,7 @@ def _as_true(own: Slide, recorded: Slide) -> list[Slide]:
         return [own]
     told = replace(recorded, otherwise=otherwise, notes=own.notes)
     title = Passage([Words("The same experiment, on your GPU")], holds_always=True)
-    results = (part for part in own.parts if _shows_results(part))
+    results = (part for part in own.parts if shows_results(part))
     bare = [replace(part, caption=()) if isinstance(part, Figure) else part for part in results]
     notes = [Note([Words("Your GPU disagrees with the last slide: "), *otherwise])]
     return [
@@ -146,7 +141,7 @@ def _doubts(slide: Slide) -> Iterator[tuple[int, str]]:
         or (isinstance(part, Passage) and (part.is_tied or part.holds_always))
         for part in parts
     )
-    if any(map(_shows_results, parts)) and not is_tied:
+    if any(map(shows_results, parts)) and not is_tied:
         yield slide.title.line, "this slide shows results. Add {{given ...}} or {{always}} to it"
     yield from review.remarks(slide.notes)
     if not is_tied:

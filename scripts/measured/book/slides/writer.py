@@ -15,7 +15,7 @@ from ...course.project import ROOT
 from ...errors import CommandError
 from ...setup.toolkit import core_count
 from ..evidence import REFERENCE_NAME
-from ..markup import PAGE_LINK
+from ..markup import without_page_links
 from ..materials import Book
 from ..outline import Page
 from ..palette import themed
@@ -60,7 +60,7 @@ def _for_a_slide(words: Line) -> Line:
     return [
         replace(piece, beside="")
         if isinstance(piece, Value)
-        else Text(PAGE_LINK.sub(r"\1", piece.markdown))
+        else Text(without_page_links(piece.markdown))
         if isinstance(piece, Text)
         else replace(piece, link="")
         for piece in words

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from ...course.project import shown
 from ...errors import BAD_USAGE, FAILED, CommandError
+from ...files.text import printable
 from ...files.writing import write_whole
-from ..submission import printable
 from . import tables
 from .exports import Export, read_export
 from .marks import GRADEBOOK, gradebooks_at, points_of, read_marks
