@@ -85,6 +85,8 @@ class Building(ScratchTest):
         self.assert_ended(self.build("--print", "demo"), 0, "# 1. A fixture", "__global__")
         self.edit(self.chapter / "demo.md", "{{claims}}", "The wide ones win.")
         self.assert_ended(self.build("--print", "demo"), 1, "demo.md:32: this may say which way")
+        self.edit(self.chapter / "demo.md", "figure blocks\n", "figure blocks\nchapter: twim\n")
+        self.assert_ended(self.build("--print", "demo"), 1, "'twim' is no chapter with results")
         self.assert_ended(self.build("--print", "absent"), 2, "Try: demo, twin")
         self.assertFalse((self.project / "build/book").exists())
 

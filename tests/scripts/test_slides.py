@@ -79,6 +79,15 @@ class Slides(unittest.TestCase):
         )
         self.assertEqual(len(listing.highlights[1]), 3)
 
+    def test_the_arguments_of_a_template_stay_on_one_line(self):
+        for lines in (
+            ["merge_tile<Threads, Items>(in, out,", "    splits[blockIdx.x]);"],
+            ["if (rows > 1024)", "    return run<Tile<8, 4>, 64>(in);"],
+            ["keep_the_smaller(first < second,", "    third > fourth);"],
+        ):
+            statement = " ".join(map(str.strip, lines))
+            self.assertEqual(wrapping.for_largest_type([[statement]], [40]), [lines])
+
     def test_breaking_lines_changes_only_spaces(self):
         for path in (
             p for chapter in find_chapters() for p in chapter.folder.glob("*_kernels.cuh")

@@ -188,7 +188,7 @@ def _print_lesson(slug: str, own: OwnResults | None, options: argparse.Namespace
         )
         raise CommandError(problem, BAD_USAGE)
     prerequisites.require(prerequisites.BOOK, options.no_install)
-    binding.draw_figures(book, {slug, *lesson.borrows_from})
+    binding.draw_figures(book, book.evidence.keys() & {slug, *lesson.borrows_from})
     lookup = Lookup(book, lesson)
     parts = [finding(lookup, lesson), *resolve(book, lesson)]
     print(f"# {lesson.label}\n\n{plain.text_of(parts)}\n")

@@ -9,6 +9,7 @@ WIDTHS = (100, 88, 76, 66)
 # In pixels, as docs/slides/slides.css has them.
 _ROOM_ACROSS, _ROOM_DOWN, _LARGEST_TYPE = 1184, 400, 28
 _BREAK = re.compile(r'"[^"]*"|<<<.*?(?:>>>|$)|([,;)] | [-+*]?= | (?:&&|\|\||[-+?:]) )')
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)<(?!<)(?:[^<>]|<[^<>]*>)*>")
 
 
 def _depth(code: str) -> int:
@@ -27,6 +28,17 @@ def statements(lines: Sequence[str]) -> list[list[str]]:
     return groups
 
 
+def _best_break(code: str, ends: Sequence[int]) -> int:
+    """The outermost keeps each expression whole. One among a template's arguments is the last."""
+    templates = [range(*found.span()) for found in _TEMPLATE_ARGUMENTS.finditer(code)]
+
+    def merit(end: int) -> tuple[bool, int, bool, int]:
+        is_outside = not any(end in template for template in templates)
+        return is_outside, -_depth(code[:end]), code[end - 2] in ",;)", end
+
+    return max(ends, key=merit)
+
+
 def _wrapped(statement: list[str], width: int) -> list[str]:
     if max(map(len, statement)) <= width or any("//" in line for line in statement):
         return statement
@@ -38,8 +50,7 @@ def _wrapped(statement: list[str], width: int) -> list[str]:
         ends = [end for end in ends if end > hanging + 12 and rest[end:] not in ("", "{")]
         if not ends:
             break
-        # The outermost break keeps each expression whole.
-        end = max(ends, key=lambda end: (-_depth(rest[:end]), rest[end - 2] in ",;)", end))
+        end = _best_break(rest, ends)
         lines.append(rest[:end].rstrip())
         rest = " " * hanging + rest[end:]
     return [*lines, rest]
