@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const { counted, legend, whole } = Markup;
+  const { counted, figure, legend, listed, whole } = Markup;
   const { warpSize, bankBytes, rowBytes } = AccessCost;
   const memory = {
     bytes: 227 * 1024,
@@ -19,10 +19,10 @@
    * Names some lanes briefly, as "0 to 31" or "0, 4, 8 and so on to 28".
    * @type {(lanes: number[]) => string}
    */
-  function listed(lanes) {
+  function briefly(lanes) {
     const step = lanes[1] - lanes[0];
     if (lanes.length <= 4 || lanes.some((lane, i) => lane !== lanes[0] + i * step)) {
-      return new Intl.ListFormat("en-GB").format(lanes.map(String));
+      return listed(lanes);
     }
     const start = step === 1 ? lanes[0] : `${lanes.slice(0, 3).join(", ")} and so on`;
     return `${start} to ${lanes.at(-1)}`;
@@ -51,7 +51,7 @@
       worst.turn === 0
         ? `No bank is asked for two different words${among}, so there is no conflict.`
         : `Bank ${bank} is asked for ${worst.turn + 1} different words by lanes ` +
-            `${listed(colliding)}, and serves one in each wavefront: a conflict.`,
+            `${briefly(colliding)}, and serves one in each wavefront: a conflict.`,
     );
     if (cycles > wavefronts.length) {
       sentences.push(`An idle group still takes its turn, so the request lasts ${cycles} cycles.`);
@@ -95,7 +95,7 @@
 
   /** @type {(code: string, index: string, block?: string) => Record<string, string>} */
   const preset = (code, index, block = "32, 8") => ({
-    ...WarpRequest.preset({ code, index, block }),
+    ...WarpRequest.preset(code, index, block),
     access: "load",
   });
   const tile = "__shared__ float tile[32][32];";
@@ -154,7 +154,7 @@
       return {
         figures: [
           ...WarpRequest.requestCount(asked),
-          [whole(all.length), all.length === 1 ? "wavefront" : "wavefronts"],
+          figure(all.length, "wavefront"),
           [whole(extra), "caused by conflicts"],
         ],
         sentence: [...WarpRequest.remarks(asked), ...which, explain(worst, width)].join(" "),

@@ -54,9 +54,21 @@ const Markup = (() => {
   /** @type {(count: number, noun: string) => string} */
   const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+  /**
+   * A count and what it counts, for the head of an answer.
+   * @type {(count: number, noun: string, rest?: string) => [string, string]}
+   */
+  const figure = (count, noun, rest = "") => [
+    whole(count),
+    `${noun}${count === 1 ? "" : "s"} ${rest}`.trim(),
+  ];
+
+  /** @type {(items: (string | number)[]) => string} */
+  const listed = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
+
   /** @type {(fraction: number) => string} */
   const percent = (fraction) =>
     fraction.toLocaleString("en-US", { style: "percent", maximumSignificantDigits: 3 });
 
-  return { html, svg, picture, label, legend, whole, counted, percent };
+  return { html, svg, picture, label, legend, whole, counted, figure, listed, percent };
 })();

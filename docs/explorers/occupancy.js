@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const { html, counted, percent, whole } = Markup;
+  const { html, counted, figure, listed, percent, whole } = Markup;
   const { architectures, fit, mostThreads, quarters, quarterRegisters } = OccupancyLimits;
   const mostRegisters = 255;
   const mostTyped = 999_999_999;
@@ -57,7 +57,7 @@
   /** @type {(sm: Architecture, kernel: KernelNeeds, found: Fit) => string} */
   function explain(sm, kernel, found) {
     const { blocks, warps, binding } = found;
-    const limits = new Intl.ListFormat("en-GB").format(binding.map((l) => names[l].toLowerCase()));
+    const limits = listed(binding.map((limit) => names[limit].toLowerCase()));
     const sentences = [
       blocks === 0
         ? whyNoLaunch(sm, kernel, found)
@@ -238,7 +238,7 @@
       return {
         figures: [
           [percent(found.warps / sm.warps), "occupancy"],
-          [`${found.blocks}`, found.blocks === 1 ? "block on each SM" : "blocks on each SM"],
+          figure(found.blocks, "block", "on each SM"),
           [`${found.warps}`, `of ${sm.warps} warps`],
         ],
         sentence: explain(sm, kernel, found),

@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const { counted, legend, percent, whole } = Markup;
+  const { counted, figure, legend, percent, whole } = Markup;
   const { sectorBytes } = AccessCost;
   const lineBytes = 128;
   const memory = { bytes: 2 ** 40, name: "the 1 TiB that this explorer covers", shared: false };
@@ -49,8 +49,7 @@
     return [ByteRows.draw(plan, pixels)];
   }
 
-  /** @type {(code: string, index: string, block?: string) => Record<string, string>} */
-  const preset = (code, index, block = "256") => WarpRequest.preset({ code, index, block });
+  const { preset } = WarpRequest;
   const thread = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
   const floats = `const float* in;\n${thread}`;
   const matrix = "const float* in;\nint width = 1024;";
@@ -109,9 +108,9 @@
       return {
         figures: [
           ...WarpRequest.requestCount(asked),
-          [whole(sectors), sectors === 1 ? "sector" : "sectors"],
+          figure(sectors, "sector"),
           [whole(fetched), "bytes fetched"],
-          [whole(used), used === 1 ? "byte used" : "bytes used"],
+          figure(used, "byte", "used"),
           [sectors ? percent(used / fetched) : "–", "efficiency"],
         ],
         sentence: sentences.join(" "),

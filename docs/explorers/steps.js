@@ -86,17 +86,11 @@ const Steps = (() => {
     });
   }
 
-  /** @type {(count: number, noun: string, rest?: string) => [string, string]} */
-  const figure = (count, noun, rest = "") => [
-    Markup.whole(count),
-    `${noun}${count === 1 ? "" : "s"} ${rest}`.trim(),
-  ];
-
   /** @type {(values: number[], name: (value: number) => string) => [string, string][]} */
   const choices = (values, name) => values.map((value) => [`${value}`, name(value)]);
 
   /** @type {(count: number) => number[]} */
   const upTo = (count) => [...Array(count).keys()];
 
-  return { mount, enter, figure, choices, upTo };
+  return { mount, enter, choices, upTo };
 })();

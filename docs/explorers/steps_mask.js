@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const { html, svg, label, legend, percent, picture } = Markup;
+  const { html, svg, figure, label, legend, percent, picture } = Markup;
   const { allLanes, programs, trace, hex, slots } = MaskModel;
 
   /** @type {(listing: string[], current: number | undefined) => HTMLElement} */
@@ -117,7 +117,7 @@
         warp: Number(controls.warp.value),
         elseFirst: controls.first.value === "else",
       });
-      controls.first.element.hidden = !listing.includes("} else {");
+      controls.first.shown = listing.includes("} else {");
       return {
         last: issues.length,
         at(step) {
@@ -129,7 +129,7 @@
           return {
             figures: [
               [hex(active), "active mask"],
-              Steps.figure(step, "instruction", "issued"),
+              figure(step, "instruction", "issued"),
               [`${used} of ${paidFor}`, `lane slots used${share}`],
             ],
             sentence:

@@ -4,7 +4,7 @@
 
 (() => {
   const { ways, tally } = ReductionModel;
-  const { figure } = Steps;
+  const { figure } = Markup;
 
   Steps.mount({
     name: "reduction",

@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const { html, svg, label, legend, picture } = Markup;
+  const { html, svg, figure, label, legend, picture } = Markup;
   const { ways, isComplete } = ScanModel;
   const { columns } = SumSheet;
 
@@ -85,8 +85,8 @@
           const picked = controls.follow.value ? held[Number(controls.follow.value)] : undefined;
           return {
             figures: [
-              Steps.figure(step, "step"),
-              Steps.figure(sheet.additions(step), "addition"),
+              figure(step, "step"),
+              figure(sheet.additions(step), "addition"),
               [`${held.filter(isComplete).length} of ${columns}`, "elements complete"],
             ],
             sentence: sheet.sentences[step],

@@ -127,7 +127,7 @@ const ScanModel = (() => {
     const passed = prefix.sources.length - 2;
     const who =
       turn.length > 1
-        ? `Tiles ${new Intl.ListFormat("en-GB").format(turn.map(String))} look back together: tile ${tile}`
+        ? `Tiles ${Markup.listed(turn)} look back together: tile ${tile}`
         : `Tile ${tile} looks back,`;
     const finds = passed
       ? `does not wait, but takes ${Markup.counted(passed, "total")} on its way to tile ${tile - passed - 1}'s prefix`

@@ -3,9 +3,9 @@
 "use strict";
 
 (() => {
-  const { html, svg, counted, label, legend, picture, whole } = Markup;
+  const { html, svg, counted, figure, label, legend, picture, whole } = Markup;
   const { side, walk, untiledLoads } = TilesModel;
-  const { choices, figure, upTo } = Steps;
+  const { choices, upTo } = Steps;
 
   /** @type {(first: number, count: number, noun: string) => string} */
   const range = (first, count, noun) =>

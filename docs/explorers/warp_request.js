@@ -14,14 +14,15 @@ const WarpRequest = (() => {
     "The code follows the rules of C++. Besides CUDA's names there is “lane”, an int from 0 to 31. " +
     "An access may also be a bare index, such as 2 * lane.";
 
-  /**
-   * @typedef {object} Example
-   * @property {string} code
-   * @property {string} index
-   * @property {string} [block]
-   */
-  /** @type {(example: Example) => Record<string, string>} */
-  const preset = (example) => ({ block: "256", warp: "0", blockIdx: "0", if: "", ...example });
+  /** @type {(code: string, index: string, block?: string) => Record<string, string>} */
+  const preset = (code, index, block = "256") => ({
+    code,
+    index,
+    block,
+    warp: "0",
+    blockIdx: "0",
+    if: "",
+  });
 
   /** @type {(first: Record<string, string>, ...more: Field[]) => Field[]} */
   const fields = (first, ...more) => [

@@ -16,12 +16,8 @@
     const settings = [...explorer.querySelectorAll("label")].flatMap((label) => {
       const { control } = label;
       if (!control || control.closest("[hidden]") || !("value" in control)) return [];
-      const name = label.firstChild?.textContent?.trim();
-      if (control.matches("[type=checkbox], [type=radio]")) {
-        return control.matches(":checked") ? [label.textContent?.trim()] : [];
-      }
       const value = control.querySelector("option:checked")?.textContent ?? control.value;
-      return value ? [`${name}: ${value}`] : [];
+      return value ? [`${label.textContent}: ${value}`] : [];
     });
     const textContent = settings.join(" · ");
     return Object.assign(document.createElement("div"), { className: "on-paper", textContent });
