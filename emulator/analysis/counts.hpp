@@ -78,7 +78,6 @@ class BlockWork;
 class WarpTrails {
 public:
     Trail& of(unsigned lane) { return trails_[lane]; }
-    void add(unsigned lane, const Step& step) { trails_[lane].add(step); }
 
     // Replays as far as it can without guessing the next step of a lane in the mask `unfinished`.
     void replay(std::uint32_t unfinished, Counts& counts, BlockWork& work, unsigned warp);

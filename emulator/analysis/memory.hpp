@@ -54,7 +54,7 @@ struct Region : Shadow {
     }
     bool is_device_only() const { return space != Space::managed && space != Space::pinned; }
 
-    // Such as "the shared array tile (128 bytes)".
+    // Such as "the shared variable tile (128 bytes)".
     std::string description() const;
 };
 

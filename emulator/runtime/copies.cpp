@@ -28,6 +28,7 @@ struct End {
     // Null for the host's pageable memory.
     Region* region() const { return region_around(start); }
     bool is_on_device() const { return region() != nullptr && region()->is_device_only(); }
+    bool is_on_host() const { return region() == nullptr || region()->space == Space::pinned; }
     Address row(std::size_t index) const { return start + index * pitch; }
 
     cudaError_t check(const Transfer& rows) const {
@@ -77,8 +78,7 @@ std::vector<Footprint> copy_now(const Transfer& rows, End to, End from, const Fr
     // A graph may be launched after its memory is freed.
     if (to.check(rows) || from.check(rows)) return {};
     Region *target = to.region(), *source = from.region();
-    const auto is_hosts = [](const Region* end) { return !end || end->space == Space::pinned; };
-    const bool crosses = is_hosts(target) || is_hosts(source);
+    const bool crosses = to.is_on_host() || from.is_on_host();
     watch_call(crosses ? "transfer" : "copy", rows.width * rows.height, frames);
     std::size_t unwritten = 0;
     for (std::size_t i = 0; i < rows.height; ++i) {
@@ -89,7 +89,7 @@ std::vector<Footprint> copy_now(const Transfer& rows, End to, End from, const Fr
         std::memmove(reinterpret_cast<void*>(to.row(i)), reinterpret_cast<void*>(from.row(i)),
                      rows.width);
     }
-    if (unwritten != 0 && (target == nullptr || target->space == Space::pinned)) {
+    if (unwritten != 0 && to.is_on_host()) {
         note_unwritten(unwritten, rows.width * rows.height, frames);
     }
     std::vector<Footprint> footprints;
@@ -133,12 +133,9 @@ cudaError_t emulated_copy(const Transfer& rows, cudaMemcpyKind kind) {
         const Frames frames = unwound_frames();
         Work work{"a copy", frames, [=] { return copy_now(rows, to, from, frames); }};
         if (rows.is_async) {
-            const auto is_hosts = [](const End& end) {
-                return end.region() == nullptr || end.region()->space == Space::pinned;
-            };
             const bool is_pageable = from.region() == nullptr && !to.is_on_device();
             const bool waits =
-                to.region() == nullptr || is_pageable || (is_hosts(to) && is_hosts(from));
+                to.region() == nullptr || is_pageable || (to.is_on_host() && from.is_on_host());
             return submit_transfer(stream, std::move(work), waits);
         }
         work.is_staged = from.region() == nullptr && to.is_on_device();

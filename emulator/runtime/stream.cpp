@@ -29,8 +29,7 @@ bool ends_everything(const std::vector<Node>& nodes, std::set<std::size_t> last)
     return true;
 }
 
-}  // namespace
-
+// Runs `work` as the next of `timeline`, after all of `clock`, which then covers it.
 void perform(const Work& work, Timeline& timeline, Clock& clock) {
     clock.advance(&timeline);
     // A host function may tell the rest of the program that the work before it is done.
@@ -44,6 +43,8 @@ void perform(const Work& work, Timeline& timeline, Clock& clock) {
     if (current.has_printed) expect_wait_for_output(done);
     clock = done.clock;
 }
+
+}  // namespace
 
 cudaError_t Mark::wait_on_host() const {
     if (capture) return invalidate(*capture, cudaErrorStreamCaptureUnsupported);

@@ -27,9 +27,6 @@ struct Work {
     bool is_on_host = false;
 };
 
-// Runs `work` as the next of `timeline`, after all of `clock`, which then covers it.
-void perform(const Work& work, Timeline& timeline, Clock& clock);
-
 struct Node {
     Work work;
     std::set<std::size_t> after;

@@ -13,7 +13,7 @@ namespace {
 
 using ProductChecks = GpuTest;
 
-// Eight significant bits, like bfloat16, whose header the emulator lacks.
+// Eight significant bits, like bfloat16.
 struct Short {
     unsigned short bits;
     Short() = default;

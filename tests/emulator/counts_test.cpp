@@ -72,10 +72,10 @@ TEST(Chain, AddsUpTheBusiestWarpOfEachStretchBetweenBarriers) {
 TEST(Replay, KeepsApartLoadsOfDifferentRoundsOfALoop) {
     WarpTrails trails;
     for (const Step& step : {pass(10), load(20, 0), pass(30), pass(10), pass(30)}) {
-        trails.add(0, step);
+        trails.of(0).add(step);
     }
     for (const Step& step : {pass(10), pass(30), pass(10), load(20, 4), pass(30)}) {
-        trails.add(1, step);
+        trails.of(1).add(step);
     }
     Counts counts;
     replay(trails, 0, counts);
@@ -84,8 +84,8 @@ TEST(Replay, KeepsApartLoadsOfDifferentRoundsOfALoop) {
 
 TEST(Replay, ReunitesLanesAfterALoopAndAfterACall) {
     WarpTrails trails;
-    for (const Step& step : {pass(10), load(40, 0)}) trails.add(0, step);
-    for (const Step& step : {pass(10), pass(10), pass(90, 1), load(40, 4)}) trails.add(1, step);
+    for (const Step& step : {pass(10), load(40, 0)}) trails.of(0).add(step);
+    for (const Step& step : {pass(10), pass(10), pass(90, 1), load(40, 4)}) trails.of(1).add(step);
     Counts counts;
     replay(trails, 0, counts);
     EXPECT_EQ(loads_in(counts).requests, 1u);
@@ -95,11 +95,11 @@ TEST(Replay, ReunitesLanesAfterALoopAndAfterACall) {
 TEST(Replay, WaitsForALaneThatHasNotFinished) {
     WarpTrails trails;
     Counts counts;
-    trails.add(0, load(40, 0));
-    trails.add(1, pass(10));
+    trails.of(0).add(load(40, 0));
+    trails.of(1).add(pass(10));
     replay(trails, 0b10, counts);
     EXPECT_EQ(loads_in(counts).requests, 0u);
-    trails.add(1, load(40, 32));
+    trails.of(1).add(load(40, 32));
     replay(trails, 0, counts);
     EXPECT_EQ(loads_in(counts).requests, 1u);
     EXPECT_EQ(loads_in(counts).cost, 2u);

@@ -6,7 +6,7 @@
 #pragma GCC visibility push(default)
 namespace emulator {
 
-// From here on, copies and allocations are logged, and launches are sampled if that was asked for.
+// From here on, copies, memsets and frees are logged, and launches are sampled if that is asked.
 void begin_watching();
 // Gives the bytes that have reached the host from the device meanwhile.
 std::size_t end_watching();
