@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -73,6 +74,11 @@ class EmulateTest(ScratchTest):
         main = f"int main() {{ int* a; cudaMalloc(&a, 512); cudaMemset(a, 0, 512); k{launch}(a); }}"
         top = f"{before}\n#line 1\n" if before else ""
         return self.emulate(f"{top}__global__ void k(int* a) {{\n{body}\n}}\n{main}\n", *options)
+
+    def quick_compiler(self, level="-O0"):
+        """A CXX that compiles programs at `level`, and the library unoptimized, which is sooner."""
+        script = f'case " $* " in *" -shared "*) exec g++ "$@" -O0;; esac\nexec g++ "$@" {level}\n'
+        return shlex.join(["sh", str(self.write("cxx", script))])
 
     def assert_errors(self, *expected):
         found = [(error["kind"], error["line"]) for error in self.report["errors"]]
@@ -224,8 +230,7 @@ class Refusals(EmulateTest):
             Compiler().run(["-x", "c++", "-fsyntax-only", "-"], "cut short")
 
     def test_a_compiler_that_counts_wrongly_is_refused(self):
-        optimizing = self.write("cxx", '#!/bin/sh\nexec g++ "$@" -O1\n', executable=True)
-        outcome = self.emulate(HELLO, CXX=f"'{optimizing}'")
+        outcome = self.emulate(HELLO, CXX=self.quick_compiler("-O1"))
         self.assert_ended(outcome, 2, "cannot be trusted to count", "it gives")
 
     @unittest.skipUnless(shutil.which("clang++"), "needs clang++")
@@ -273,10 +278,13 @@ class Running(EmulateTest):
     def test_first_runs_may_overlap_and_need_no_cache(self):
         program = self.write("a.cu", HELLO)
         caches = [self.scratch / "cache", self.scratch / "cache", program / "not a folder"]
+        compiler = self.quick_compiler()
+
+        def with_cache(cache):
+            return run(EMULATE, program, CXX=compiler, MEASURED_EMULATOR_CACHE=str(cache))
+
         with ThreadPoolExecutor() as pool:
-            for outcome in pool.map(
-                lambda cache: run(EMULATE, program, MEASURED_EMULATOR_CACHE=str(cache)), caches
-            ):
+            for outcome in pool.map(with_cache, caches):
                 self.assert_ended(outcome, 0, "hello")
         self.assertEqual(len(list(caches[0].iterdir())), 1)
-        self.assert_ended(run(EMULATE, program, MEASURED_EMULATOR_CACHE=str(caches[0])), 0, "hello")
+        self.assert_ended(with_cache(caches[0]), 0, "hello")

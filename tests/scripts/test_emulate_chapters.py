@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -119,6 +120,13 @@ class AChapter(ScratchTest):
         self.assert_ended(self.emulate(self.write("own.cu", PROGRAM)), 2, "does not support CUB")
         self.assert_ended(self.emulate("own.cu", "--list"), 2, "are for a chapter")
 
+    def test_a_change_to_the_translator_makes_what_was_compiled_stale(self):
+        code = "from measured.emulator.library import *; print(fingerprint(Compiler()))"
+        scripts = self.scratch / "scripts"
+        before = run(sys.executable, "-c", code, cwd=scripts)
+        self.edit(scripts / "measured/emulator/launch_syntax.py", "::Launch(", "::Other(")
+        self.assertNotEqual(run(sys.executable, "-c", code, cwd=scripts).stdout, before.stdout)
+
 
 class TheBooksChapters(ScratchTest):
     def test_each_runs_cleanly_if_it_says_so_and_is_refused_if_not(self):
@@ -135,8 +143,7 @@ class TheBooksChapters(ScratchTest):
                         self.assert_ended(outcome, 2, f"{chapter.slug} needs a GPU")
                         continue
                     self.assert_ended(outcome, 0, "none is wrong", "found no faults")
-                    on_purpose = ["aliased_restrict"] if chapter.slug == "aliasing" else []
-                    self.assertEqual([note["kind"] for note in report["notes"]], on_purpose)
+                    self.assertEqual(report["notes"], [])
                     self.assertTrue(any(launch["label"] for launch in report["launches"]))
 
     def test_none_is_written_twice_for_the_emulator(self):

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..course.project import DEFAULT_BUILD, ROOT
@@ -21,7 +20,8 @@ PROBE = SOURCES / "compiler_probe.cu"
 
 
 def fingerprint(compiler: Compiler) -> str:
-    translator = (Path(__file__).with_name(name) for name in ("compiler.py", "declarations.py"))
+    """Of all that decides what is compiled. The grader names its compiled checks by it too."""
+    translator = Path(__file__).parent.glob("*.py")
     files = [*SOURCES.rglob("*"), ROOT / "common/access_cost.hpp", *translator]
     digest = hashlib.sha256(os.fsencode(compiler.name + compiler.run(["--version"])))
     for file in sorted(filter(Path.is_file, files)):
@@ -44,15 +44,13 @@ def probe_mistake(outcome: Outcome) -> str | None:
 
 
 def _build_and_probe(compiler: Compiler, library: Path) -> None:
-    with ThreadPoolExecutor() as pool:
-        built = pool.submit(compiler.build_library, library)
-        try:
-            probe = compiler.compile(PROBE, [], library.parent)
-            built.result()
-            outcome = run_program(compiler, compiler.link([probe], [library]), [], Settings())
-            mistake = probe_mistake(outcome)
-        except Refusal as refusal:
-            mistake = refusal.reason
+    try:
+        probe = compiler.compile(PROBE, [], library.parent)  # First, since it fails sooner.
+        compiler.build_library(library)
+        outcome = run_program(compiler, compiler.link([probe], [library]), [], Settings())
+        mistake = probe_mistake(outcome)
+    except Refusal as refusal:
+        mistake = refusal.reason
     if mistake is not None:
         raise Refusal(
             "not_built",
