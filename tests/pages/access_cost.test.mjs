@@ -52,10 +52,8 @@ test(
     const lines = requests.map(({ width, addresses }) =>
       [width, ...addresses.map((a) => a ?? -1)].join(" "),
     );
-    const expected = compile(
-      path.join(root, "tests/pages/support/access_cost_oracle.cpp"),
-      root,
-    )(lines.join("\n"));
+    const oracle = compile(path.join(root, "tests/pages/support/access_cost_oracle.cpp"));
+    const expected = oracle(lines.join("\n"));
     requests.forEach(({ width, addresses }, i) => {
       const costs = ["load", "store"].map((access) => shared(addresses, width, access));
       const found = [

@@ -12,7 +12,7 @@ import {
   phone,
   sidewaysScroll,
 } from "./support/browser.mjs";
-import { bookFolder, pagesOf, read } from "./support/project.mjs";
+import { bookFolder, isFull, pagesOf, read } from "./support/project.mjs";
 
 const pages = pagesOf(bookFolder);
 
@@ -84,14 +84,19 @@ async function cueFaults() {
 // Contrast is most of axe-core's work, and a long listing only repeats the colours of its start.
 const audited = { exclude: [".fragment > .line:nth-child(n + 25)"] };
 
-// Doxygen makes the reference's pages from a few templates, so one of each kind stands for the rest.
+// Doxygen makes the reference's pages from a few templates. Short of --full, the largest of each
+// kind stands for the rest. Any other page is a kind of its own.
 const kindOf = (name) =>
   name.match(/-members|_source|^(class|struct)measured|_8(hpp|cuh)(?=\.html)/g)?.join() ?? name;
-const sample = pages.filter((name) => name === pages.find((o) => kindOf(o) === kindOf(name)));
+const sizeOf = (name) => fs.statSync(path.join(bookFolder, name)).size;
+const largestFirst = [...pages].sort((a, b) => sizeOf(b) - sizeOf(a));
+const visited = pages.filter(
+  (name) => isFull || name === largestFirst.find((other) => kindOf(other) === kindOf(name)),
+);
 
 // An audit costs more than the rest of a page's test. So, short of --full, each gets one view.
 const isAudited = (name, view) =>
-  Boolean(process.env.MEASURED_FULL) || sample.indexOf(name) % 2 === (view.width === phone ? 1 : 0);
+  isFull || visited.indexOf(name) % 2 === (view.width === phone ? 1 : 0);
 
 describe("every page", { concurrency: true }, () => {
   after(closeBrowser);
@@ -105,7 +110,7 @@ describe("every page", { concurrency: true }, () => {
         tab = await openTab();
         await tab.reset(view);
       });
-      for (const name of pages) {
+      for (const name of visited) {
         test(name, async () => {
           const { page, visit, takeFaults } = tab;
           await visit(name);

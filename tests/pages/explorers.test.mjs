@@ -7,38 +7,12 @@ import {
   clipboardOf,
   closeBrowser,
   desktop,
-  onPage,
   phone,
   sidewaysScroll,
 } from "./support/browser.mjs";
+import { withExplorer } from "./support/explorers.mjs";
 import { patterns } from "./support/patterns.mjs";
 import { read } from "./support/project.mjs";
-
-const lessons = {
-  banks: "bank_conflicts.html",
-  sectors: "coalescing.html",
-  occupancy: "occupancy.html",
-  roofline: "roofline.html",
-};
-
-/** Runs `check` with the means to work one explorer, opened with `query` in its URL. */
-const withExplorer = (name, { query = "", ...view }, check) =>
-  onPage(lessons[name] + query, view, (page, visit) => {
-    const frame = page.locator(`#${name}-explorer`);
-    const field = (fieldName) => frame.locator(`[name="${fieldName}"]`);
-    return check({
-      page,
-      visit,
-      frame,
-      field,
-      figures: () => frame.locator(".figures b").allTextContents(),
-      sentence: () => frame.locator(".sentence").textContent(),
-      message: (fieldName) => frame.locator(`#${name}-${fieldName}-message`).textContent(),
-      values: () => frame.locator("[name]").evaluateAll((all) => all.map(({ value }) => value)),
-      unfold: () => frame.locator(".more").evaluate((more) => (more.open = true)),
-      choose: (preset) => frame.getByRole("button", { name: preset, exact: true }).click(),
-    });
-  });
 
 /** Types each measured pattern into the explorer as an expression, and compares the first figure. */
 async function checkMeasuredPatterns(frame, space) {
@@ -56,6 +30,8 @@ async function checkMeasuredPatterns(frame, space) {
   const shown = await frame.evaluate((element, settings) => {
     // Chromium warns of a page whose URL changes hundreds of times in a row.
     history.replaceState = () => {};
+    // Only the text is wanted, and laying out each answer would take most of the time.
+    element.hidden = true;
     return settings.map((values) => {
       for (const name in values) element.querySelector(`[name="${name}"]`).value = values[name];
       element.querySelector("input").dispatchEvent(new Event("input", { bubbles: true }));
@@ -395,7 +371,7 @@ describe("explorers", () => {
       assert.ok(labelsSeen > 2 * cards.length);
     }));
 
-  for (const name of Object.keys(lessons)) {
+  for (const name of ["banks", "sectors", "occupancy", "roofline"]) {
     test(`${name}: the screen follows the address through Back and Forward`, () =>
       withExplorer(name, {}, async ({ page, frame, figures, values }) => {
         const state = async () => [await addressOf(page), await figures(), await values()];

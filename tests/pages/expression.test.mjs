@@ -1,11 +1,9 @@
 // The explorers' expressions, against the host's C++ compiler.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 
 import { Expression, InputError } from "./support/kernel_code.mjs";
-import { chooser, compile, hostCompiler, scratchFolder } from "./support/project.mjs";
+import { chooser, compile, hostCompiler, scratchFile } from "./support/project.mjs";
 
 const { parse } = Expression;
 
@@ -158,10 +156,7 @@ test(
   { skip: !hostCompiler && "no C++ compiler" },
   () => {
     const expressions = randomExpressions(1500);
-    const folder = scratchFolder();
-    const source = path.join(folder, "expressions.cpp");
-    fs.writeFileSync(source, program(expressions));
-    const expected = compile(source, folder)();
+    const expected = compile(scratchFile("expressions.cpp", program(expressions)))();
     const found = expressions.map((text) => {
       const { type, at } = parse(text);
       const inLane = (lane) => {

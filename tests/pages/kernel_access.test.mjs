@@ -1,7 +1,6 @@
 // Declarations and accesses in the banks and sectors explorers, against the host's compiler and nvcc.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 
 import {
@@ -15,10 +14,11 @@ import {
 import {
   chooser,
   compile,
-  findProgram,
   hostCompiler,
+  isFull,
+  nvcc,
   run,
-  scratchFolder,
+  scratchFile,
 } from "./support/project.mjs";
 
 const usualLaunch = { blockDim: [32, 8, 1], blockIdx: [2, 0, 0], warp: 3 };
@@ -32,12 +32,6 @@ function accessOf(code, text, { launch = usualLaunch, shared = code.includes("__
   return value.kind === "number"
     ? KernelAccess.ofIndex(value, 4, active, memory)
     : KernelAccess.ofPlace(value, active, memory);
-}
-
-function written(name, text) {
-  const source = path.join(scratchFolder(), name);
-  fs.writeFileSync(source, text);
-  return source;
 }
 
 test("the ways in which kernels write an access", () => {
@@ -233,11 +227,8 @@ int main() { ${cases
 
 test("addresses are the C++ compiler's", { skip: !hostCompiler && "no C++ compiler" }, () => {
   const choices = chooser(6);
-  const cases = Array.from({ length: process.env.MEASURED_FULL ? 3000 : 300 }, () =>
-    randomCase(choices),
-  );
-  const source = written("accesses.cpp", program(cases));
-  const expected = compile(source, path.dirname(source))();
+  const cases = Array.from({ length: isFull ? 3000 : 300 }, () => randomCase(choices));
+  const expected = compile(scratchFile("accesses.cpp", program(cases)))();
   cases.forEach(({ code, text, launch }, i) => {
     const { requests, width } = accessOf(code, text, { launch });
     const found = requests[0].flatMap((address) => (address === null ? [] : `${address}+${width}`));
@@ -282,8 +273,6 @@ test("a whole struct goes in pieces, with a warning where the compiler may choos
   }
 });
 
-const nvcc = process.env.CUDACXX || findProgram("nvcc");
-
 test(
   "CUDA's types, and the pieces of a struct, are nvcc's",
   { skip: !nvcc && "no CUDA Toolkit" },
@@ -299,7 +288,7 @@ test(
     const headers = ["cstddef", "cstdint", "cuda_bf16.h", "cuda_fp16.h"].map(
       (name) => `#include <${name}>`,
     );
-    const source = written("structs.cu", [...headers, ...layouts, ...kernels].join("\n"));
+    const source = scratchFile("structs.cu", [...headers, ...layouts, ...kernels].join("\n"));
     run(nvcc, ["-std=c++17", "-w", "-ptx", source, "-o", `${source}.ptx`]);
     const entries = fs.readFileSync(`${source}.ptx`, "utf8").split(".entry ");
     wholeStructs.forEach(([body, pieces], i) => {

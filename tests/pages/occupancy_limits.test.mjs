@@ -7,9 +7,9 @@ import { test } from "node:test";
 import {
   chooser,
   compile,
-  findProgram,
   hostCompiler,
   loadExplorerScripts,
+  nvcc,
   root,
   run,
 } from "./support/project.mjs";
@@ -30,7 +30,6 @@ const devices = {
 };
 
 function findHeaderFolder() {
-  const nvcc = process.env.CUDACXX || findProgram("nvcc");
   if (!nvcc) return undefined;
   return run(nvcc, ["-E", "-x", "cu", os.devNull]).match(/^# 1 "(.*)\/cuda_runtime\.h"/m)[1];
 }

@@ -5,13 +5,13 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import { accessibilityFaults, closeBrowser } from "./support/browser.mjs";
-import { bookFolder, root, run, scratchFolder } from "./support/project.mjs";
+import { bookFolder, isFull, root, run, scratchFolder } from "./support/project.mjs";
 import { layoutFaults, onDeck } from "./support/slides.mjs";
 
 after(closeBrowser);
 
 const slugs = fs.readdirSync(path.join(root, "chapters")).flatMap((n) => n.split(/^\d+-/).slice(1));
-const onlyInFull = { skip: !process.env.MEASURED_FULL && "only in scripts/test --full" };
+const onlyInFull = { skip: !isFull && "only in scripts/test --full" };
 
 async function faultsOfEveryDeck(folder, query) {
   const faults = [];

@@ -8,10 +8,10 @@ import {
   clipboardOf,
   closeBrowser,
   desktop,
-  onPage,
   phone,
   sidewaysScroll,
 } from "./support/browser.mjs";
+import { withExplorer } from "./support/explorers.mjs";
 import { chooser, loadExplorerScripts } from "./support/project.mjs";
 
 const { MaskModel, ReductionModel, ScanModel, TilesModel } = loadExplorerScripts(
@@ -243,21 +243,6 @@ describe("the tiles' model", () => {
 
 describe("in the lessons", () => {
   after(closeBrowser);
-  const lessons = { mask: "divergence", reduction: "reduction", scan: "scan", tiles: "sgemm" };
-
-  const withExplorer = (name, { query = "", ...view }, check) =>
-    onPage(`${lessons[name]}.html${query}`, view, (page, visit) => {
-      const frame = page.locator(`#${name}-explorer`);
-      return check({
-        page,
-        visit,
-        frame,
-        field: (field) => frame.locator(`[name="${field}"]`),
-        button: (text) => frame.getByRole("button", { name: text, exact: true }),
-        figures: () => frame.locator(".figures b").allTextContents(),
-        message: (field) => frame.locator(`#${name}-${field}-message`).textContent(),
-      });
-    });
 
   /** Presses Next through every preset. Gives each step's sentence, and whatever sticks out. */
   const walkPresets = (frame) =>
@@ -275,7 +260,7 @@ describe("in the lessons", () => {
       }),
     );
 
-  for (const name of Object.keys(lessons)) {
+  for (const name of ["mask", "reduction", "scan", "tiles"]) {
     test(`${name}: every step of every preset has its sentence, fits a phone and is accessible`, () =>
       withExplorer(name, { width: phone, theme: "dark" }, async ({ page, frame }) => {
         for (const steps of await walkPresets(frame)) {

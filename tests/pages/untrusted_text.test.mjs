@@ -6,7 +6,7 @@ import path from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { closeBrowser, onPage, phone, sidewaysScroll } from "./support/browser.mjs";
-import { read, root, scratchFolder } from "./support/project.mjs";
+import { isFull, read, root, scratchFolder } from "./support/project.mjs";
 
 const scratch = scratchFolder();
 const folder = path.join(scratch, "book");
@@ -61,7 +61,7 @@ describe("a reader's results stay text", () => {
   test("in the lessons, and at a glance", () =>
     onPage("index.html", { folder, width: phone }, async (page, visit) => {
       let variantsShown = 0;
-      const lessons = slugs.filter((_, i) => process.env.MEASURED_FULL || i % 4 === 0);
+      const lessons = slugs.filter((_, i) => isFull || i % 4 === 0);
       for (const name of [...lessons, "at_a_glance"]) {
         await visit(`${name}.html`);
         await page.$$eval("details:not(.source)", (all) => all.forEach((d) => (d.open = true)));

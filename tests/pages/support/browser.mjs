@@ -95,7 +95,9 @@ export const clipboardOf = (page) => page.evaluate(() => navigator.clipboard.rea
 export async function accessibilityFaults(page, context = "html") {
   await page.evaluate(axeSource);
   return page.evaluate(async (context) => {
-    const options = { resultTypes: ["violations"], preload: false };
+    // This rule is slow, and what it finds is never rated serious.
+    const rules = { region: { enabled: false } };
+    const options = { resultTypes: ["violations"], preload: false, rules };
     const { violations } = await window.axe.run(context, options);
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -9,6 +9,7 @@ import vm from "node:vm";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 export const bookFolder = path.resolve(process.env.BOOK_DIR || path.join(root, "build/book"));
+export const isFull = Boolean(process.env.MEASURED_FULL);
 
 export const read = (...parts) => fs.readFileSync(path.resolve(root, ...parts), "utf8");
 
@@ -35,6 +36,13 @@ export function scratchFolder() {
   return folder;
 }
 
+/** Writes a file in a scratch folder, and gives its path. */
+export function scratchFile(name, text) {
+  const file = path.join(scratchFolder(), name);
+  fs.writeFileSync(file, text);
+  return file;
+}
+
 export function run(program, args, input) {
   const outcome = spawnSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
   assert.equal(outcome.status, 0, `${program}: ${outcome.error ?? outcome.stderr.slice(0, 3000)}`);
@@ -42,9 +50,10 @@ export function run(program, args, input) {
 }
 
 export const hostCompiler = process.env.CXX || findProgram("c++", "g++", "clang++");
+export const nvcc = process.env.CUDACXX || findProgram("nvcc");
 
 /** Compiles a C++ file. Gives a function that runs it on some input, and gives its lines. */
-export function compile(source, includeFolder) {
+export function compile(source, includeFolder = root) {
   const program = path.join(scratchFolder(), "program");
   run(hostCompiler, ["-std=c++17", "-w", "-I", includeFolder, source, "-o", program]);
   return (input = "") => run(program, [], input).trimEnd().split("\n");
