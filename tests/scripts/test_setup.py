@@ -127,6 +127,20 @@ class BareSystem(ScratchTest):
             commands, _ = prerequisites.install_commands(prerequisites.BUILD)
         self.assertIn("make", commands[-1])
 
+    def test_with_ninja_alone_make_is_offered_and_never_demanded(self):
+        with (
+            mock.patch("os.geteuid", return_value=0),
+            mock.patch("shutil.which", lambda name: name != "make"),
+            mock.patch.object(prerequisites, "use_own_tools"),
+            mock.patch.object(
+                prerequisites, "run_installers", side_effect=prerequisites.CommandError("offline")
+            ) as installers,
+        ):
+            prerequisites.require(prerequisites.BUILD, no_install=True)
+            installers.assert_not_called()
+            prerequisites.require(prerequisites.BUILD, no_install=False)
+            self.assertEqual(installers.call_args.args[0], "make")
+
     def test_a_user_with_no_manager_of_their_own_unpacks_the_books_packages(self):
         with (
             mock.patch("os.geteuid", return_value=1000),

@@ -40,6 +40,8 @@ class Need:
     by_hand: str = ""
     works_unpacked: bool = False
     """Whether its Debian package works from any folder, so that it needs no root."""
+    stand_in: str = ""
+    """A program with which the scripts make do, where this one cannot be installed."""
 
 
 def _program(name: str, apt: str, conda: str, works_unpacked: bool = False) -> Need:
@@ -84,8 +86,8 @@ GDB = _program("gdb", "gdb", "gdb")
 BUILD = [
     COMPILER,
     _program("cmake", "cmake", "cmake"),
-    # Make is the one to install: a plain cmake command, as the lessons give it, looks for no other.
-    Need("make or ninja", lambda: shutil.which("ninja") or shutil.which("make"), "make", "make"),
+    # A plain cmake command, as the lessons give it, looks for no other than make.
+    Need("make", lambda: shutil.which("make"), "make", "make", stand_in="ninja"),
 ]
 BOOK = [
     _program("doxygen", "doxygen", "doxygen", works_unpacked=True),
@@ -211,17 +213,25 @@ def run_installers(what: str, commands: Sequence[Sequence[str]]) -> None:
             raise CommandError(f"'{shlex.join(command)}' failed. Its message is above.")
 
 
+def _vital(needs: Sequence[Need]) -> list[Need]:
+    return [need for need in needs if not (need.stand_in and shutil.which(need.stand_in))]
+
+
 def require(needs: Sequence[Need], no_install: bool) -> None:
-    """Returns once everything in `needs` is present."""
+    """Returns once everything in `needs` is present, or has its stand-in."""
     use_own_tools()
     missing = [need for need in dict.fromkeys(needs) if not need.is_present()]
     if missing and not no_install:
         commands, impossible = install_commands(missing)
-        if not impossible:
-            run_installers(", ".join(need.name for need in missing), commands)
+        if commands and not _vital(impossible):
+            try:
+                run_installers(", ".join(need.name for need in missing), commands)
+            except CommandError:
+                if _vital(missing):
+                    raise
             use_own_tools()
             missing = [need for need in missing if not need.is_present()]
-    if missing:
+    if missing := _vital(missing):
         names = ", ".join(need.name for need in missing)
         raise CommandError(f"missing: {names}.\n{_instructions(missing)}")
 
