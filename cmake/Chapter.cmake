@@ -95,7 +95,7 @@ function(stamp_build_facts slug)
   endif()
   set(flags "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${build_type}} -lineinfo arch=${architectures}")
   # The hasher knows which of the helpers count.
-  file(GLOB code CONFIGURE_DEPENDS *.cu *.cuh *.py ../*.cuh ${PROJECT_SOURCE_DIR}/common/*)
+  file(GLOB code CONFIGURE_DEPENDS *.cu *.cuh *.hpp *.py ../*.cuh ${PROJECT_SOURCE_DIR}/common/*)
   set(hasher ${PROJECT_SOURCE_DIR}/scripts/measured/results/code_hash.py)
   set(header ${CMAKE_CURRENT_BINARY_DIR}/measured_build.h)
   add_custom_command(OUTPUT ${header}

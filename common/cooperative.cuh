@@ -9,7 +9,7 @@
 namespace measured {
 
 /// Takes the place of `kernel<<<grid, block>>>(arguments...)`. Throws if the grid is too large.
-// [launch]
+//! [launch]
 template <typename... Parameters>
 void launch_cooperative(void (*kernel)(Parameters...), dim3 grid, dim3 block,
                         Parameters... arguments) {
@@ -19,6 +19,6 @@ void launch_cooperative(void (*kernel)(Parameters...), dim3 grid, dim3 block,
     const void* function = reinterpret_cast<const void*>(kernel);
     CUDA_CHECK(cudaLaunchCooperativeKernel(function, grid, block, addresses));
 }
-// [launch]
+//! [launch]
 
 }  // namespace measured

@@ -24,6 +24,11 @@ class CodeHash(ScratchTest):
             with self.subTest(new):
                 self.assertNotEqual(self.hash_of(KERNEL.replace(old, new)), self.hash_of(KERNEL))
 
+    def test_a_chapters_host_header_counts(self):
+        before = self.hash_of(KERNEL)
+        self.write("chapters/01-demo/demo_search.hpp", "int depth = 1;")
+        self.assertNotEqual(self.hash_of(KERNEL), before)
+
     def test_the_timer_counts(self):
         self.assertNotEqual(self.hash_of(KERNEL, "int runs = 3;"), self.hash_of(KERNEL))
 

@@ -111,7 +111,7 @@ def code_hash(chapter: Path) -> str:
         return _project_hash(chapter, core)
     if any(chapter.glob("*_torch.py")):
         core += [*chapter.glob("*.py"), common / "torch_bench.py"]
-    return _hash_of([*chapter.glob("*.cu"), *chapter.glob("*.cuh"), *core])
+    return _hash_of([*chapter.glob("*.cu"), *chapter.glob("*.cuh"), *chapter.glob("*.hpp"), *core])
 
 
 def write_header(chapter: str, header: str, flags: str) -> None:
