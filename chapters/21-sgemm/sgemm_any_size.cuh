@@ -36,8 +36,10 @@ public:
     //! [any_size]
     void multiply(Input a, Input b, Output c) {
         // Sharing tiles costs about a tenth of the speed, so it pays only where more is idle.
-        // At worst, the last tiles go two to an SM while other SMs have none.
-        if (useful_share(gpu_, c.rows, c.columns, 2) >= 0.9) return step_10_.launch(a, b, c);
+        // With bad luck, the last tiles go two to an SM. That must cost less than a quarter.
+        const double likely = useful_share(gpu_, c.rows, c.columns);
+        const double unlucky = useful_share(gpu_, c.rows, c.columns, 2);
+        if (likely >= 0.9 && unlucky > 0.75) return step_10_.launch(a, b, c);
         if (all_aligned(a, b, c)) return share_tiles<SharedTile, true>(a, b, c);
         share_tiles<SharedTile, false>(a, b, c);
     }
