@@ -9,21 +9,22 @@
 
 #include <cuda_runtime.h>
 
-/// One named function for each PTX instruction.
+// The lesson shows this code with its comments, which Doxygen would strip if they were its own.
+/// @cond
 namespace measured::ptx {
 
-/// PTX names a place in shared memory by a 32-bit offset, not by a pointer.
+// PTX names a place in shared memory by a 32-bit offset, not by a pointer.
 __device__ inline unsigned shared_address(const void* pointer) {
     return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
 //! [mma]
-/// One lane's share of a 16 x 16 square of bf16: two numbers from each 8 x 8 quarter.
+// One lane's share of a 16 x 16 square of bf16: two numbers from each 8 x 8 quarter.
 struct Fragment {
-    unsigned pairs[4];  ///< One register for each quarter.
+    unsigned pairs[4];
 };
 
-/// The warp adds a (16 x 16) times b (16 x 8) to sums (16 x 8).
+// The warp adds a (16 x 16) times b (16 x 8) to sums (16 x 8).
 __device__ inline void mma_16x8x16(float sums[4], const Fragment& a, unsigned b_upper,
                                    unsigned b_lower) {
     asm volatile(
@@ -36,8 +37,8 @@ __device__ inline void mma_16x8x16(float sums[4], const Fragment& a, unsigned b_
 //! [mma]
 
 //! [ldmatrix]
-/// The warp loads four 8 x 8 matrices from shared memory. Each lane points to one row of one of
-/// them, and receives two neighbours in a row from each of the four.
+// The warp loads four 8 x 8 matrices from shared memory. Each lane points to one row of one of
+// them, and receives two neighbours in a row from each of the four.
 __device__ inline Fragment load_matrices(const void* row) {
     Fragment f;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -47,7 +48,7 @@ __device__ inline Fragment load_matrices(const void* row) {
     return f;
 }
 
-/// The same, but a lane receives two neighbours in a column.
+// The same, but a lane receives two neighbours in a column.
 __device__ inline Fragment load_matrices_transposed(const void* row) {
     Fragment f;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -59,8 +60,8 @@ __device__ inline Fragment load_matrices_transposed(const void* row) {
 //! [ldmatrix]
 
 //! [cp_async]
-/// Starts to copy 16 bytes from global to shared memory, and does not wait. Unless `inside`, it
-/// reads nothing and writes zeros.
+// Starts to copy 16 bytes from global to shared memory, and does not wait. Unless `inside`, it
+// reads nothing and writes zeros.
 __device__ inline void start_copy(void* to, const void* from, bool inside) {
     asm volatile(
         "{ .reg .pred outside;\n"
@@ -71,19 +72,19 @@ __device__ inline void start_copy(void* to, const void* from, bool inside) {
         : "memory");
 }
 
-/// Makes one group of the copies that this thread has started since its last group.
+// Makes one group of the copies that this thread has started since its last group.
 __device__ inline void close_copy_group() {
     asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
-/// Waits until all of this thread's groups have arrived, except for the `Newest`.
+// Waits until all of this thread's groups have arrived, except for the `Newest`.
 template <unsigned Newest>
 __device__ void wait_for_copies_except() {
     asm volatile("cp.async.wait_group %0;" ::"n"(Newest) : "memory");
 }
 //! [cp_async]
 
-/// Rounds two floats to bf16, and puts `first` in the lower half of the register.
+// Rounds two floats to bf16, and puts `first` in the lower half of the register.
 __device__ inline unsigned round_to_pair(float first, float second) {
     unsigned pair = 0;
     asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
@@ -91,3 +92,4 @@ __device__ inline unsigned round_to_pair(float first, float second) {
 }
 
 }  // namespace measured::ptx
+/// @endcond
