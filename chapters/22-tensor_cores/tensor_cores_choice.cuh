@@ -16,13 +16,16 @@ std::size_t rounds_of(const Tile& tile, std::size_t m, std::size_t n, int sm_cou
     return (down * across + sm_count - 1) / sm_count;
 }
 
-// Of the tiles that need the fewest rounds, take the smallest. `tiles` runs from small to large,
-// and min_element gives the first of equals.
+// A round takes time for the tile's area, which it multiplies, and for its sides, which it copies.
+// To count both, add a margin to each side. Then take the tile whose rounds cost least in all.
 template <typename Tile>
 Tile choose_tile(const std::vector<Tile>& tiles, int m, int n, int sm_count) {
-    return *std::min_element(tiles.begin(), tiles.end(), [&](const Tile& a, const Tile& b) {
-        return rounds_of(a, m, n, sm_count) < rounds_of(b, m, n, sm_count);
-    });
+    constexpr unsigned margin = 32;
+    const auto cost = [&](const Tile& tile) {
+        return rounds_of(tile, m, n, sm_count) * (tile.height + margin) * (tile.width + margin);
+    };
+    return *std::min_element(tiles.begin(), tiles.end(),
+                             [&](const Tile& a, const Tile& b) { return cost(a) < cost(b); });
 }
 //! [choose]
 

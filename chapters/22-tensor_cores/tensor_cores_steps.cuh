@@ -98,7 +98,7 @@ inline std::vector<Step<bf16>> tile_sizes(const measured::Device& gpu) {
     std::vector<Step<bf16>> fitting;
     for (const Step<bf16>& step :
          {sized_step<32, 64>(), sized_step<96, 64>(), sized_step<64, 128>(), step_8,
-          sized_step<96, 192>(), sized_step<128, 192>(), step_9}) {
+          sized_step<96, 192>(), sized_step<128, 192>(), step_9, sized_step<192, 192>()}) {
         if (step.dynamic_shared <= gpu.shared_per_block) fitting.push_back(step);
     }
     return fitting;

@@ -133,24 +133,25 @@ struct TileSize {
     unsigned height, width;
 };
 
-// Which of three tiles is chosen, by its height.
+// Which of four tiles is chosen, by its height.
 unsigned chosen_height(int m, int n, int sm_count) {
-    return choose_tile<TileSize>({{32, 64}, {96, 256}, {128, 256}}, m, n, sm_count).height;
+    const std::vector<TileSize> tiles = {{32, 64}, {96, 64}, {128, 256}, {192, 192}};
+    return choose_tile(tiles, m, n, sm_count).height;
 }
 
 TEST(TensorCoresChoice, TakesTheSmallestTileThatNeedsOneRound) {
     EXPECT_EQ(chosen_height(1, 1, 132), 32u);
     EXPECT_EQ(chosen_height(12 * 32, 11 * 64, 132), 32u);
-    EXPECT_EQ(chosen_height(12 * 32 + 1, 11 * 64, 132), 96u);
-    EXPECT_EQ(chosen_height(12 * 32, 11 * 64 + 1, 132), 96u);
-    EXPECT_EQ(chosen_height(12 * 32, 11 * 64, 131), 96u);
+    EXPECT_EQ(chosen_height(12 * 96, 11 * 64, 132), 96u);
+    EXPECT_EQ(chosen_height(2048, 2048, 132), 128u);
 }
 
-TEST(TensorCoresChoice, TakesALargerTileOnlyIfItSavesARound) {
-    EXPECT_EQ(chosen_height(3072, 3072, 132), 96u);
-    EXPECT_EQ(chosen_height(33 * 96, 3072, 132), 96u);
-    EXPECT_EQ(chosen_height(33 * 96 + 1, 3072, 132), 128u);
-    EXPECT_EQ(chosen_height(1 << 30, 1 << 30, 132), 128u);
+// At 3072, tiles of 32 by 64 would waste the least area, but they copy the most.
+TEST(TensorCoresChoice, TakesALargerTileOnlyIfItSavesEnoughRounds) {
+    EXPECT_EQ(chosen_height(3072, 3072, 132), 192u);  // 2 rounds, in place of 3.
+    EXPECT_EQ(chosen_height(3072, 3072, 114), 128u);  // 3 either way.
+    EXPECT_EQ(chosen_height(8192, 8192, 132), 128u);  // 15 would replace 16.
+    EXPECT_EQ(chosen_height(1 << 30, 1 << 30, 132), 192u);
 }
 
 using TensorCoresCopies = GpuTest;
