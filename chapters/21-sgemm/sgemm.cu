@@ -108,20 +108,20 @@ void climb_the_ladder(Bench& bench, const Cublas& cublas, int n) {
     bench.summary("fraction_of_peak", 1e3 * tflop / times.ms(last_step) / peak);
     bench.summary("tolerance_used", product.tolerance_used);
 
+    // The early steps and cuBLAS can fill the GPU with small tiles. Large ones cannot be expected
+    // to keep up, if they leave more than a quarter of it idle.
+    const Premise fills_the_gpu =
+        bench.premise("At this size, the tiles leave too many SMs idle", "useful_share",
+                      useful_share(bench.gpu, n, n), at_least(0.75));
     if (times.has("naive")) {
         bench.claim("Coalescing pays several times", "coalesced_speedup", at_least(2));
     }
     if (times.has("shared_tiles")) {
         bench.claim("Sums in registers beat a sum for each thread", "register_tiles_speedup",
-                    at_least(1.5));
+                    at_least(1.5), fills_the_gpu);
     }
     bench.claim("Vector loads do no harm", "vector_loads_speedup", at_least(0.97));
     bench.claim("Double buffering does no harm", "double_buffered_speedup", at_least(0.97));
-    // cuBLAS can fill the GPU with smaller tiles. We cannot count on 0.75 of its speed if ours
-    // leave more than a quarter of the GPU idle.
-    const Premise fills_the_gpu =
-        bench.premise("At this size, the tiles leave too many SMs idle", "useful_share",
-                      useful_share(bench.gpu, n, n), at_least(0.75));
     bench.claim("The last step comes near cuBLAS", "vs_peer", times.ratio("cublas", last_step),
                 at_least(0.75), fills_the_gpu);
 }
