@@ -225,7 +225,8 @@ class Bench:
         eviction = torch.empty(2 * l2_bytes if cold_l2 else 0, dtype=torch.uint8, device="cuda")
 
         warmups, runs = 2, min(runs, 7) if self.options.quick else runs
-        rounds, retakes = [], 0
+        rounds: list[list[tuple[torch.cuda.Event, torch.cuda.Event]]] = []
+        retakes = 0
         while len(rounds) < warmups + runs:
             events, caught_up = [], False
             for work in contenders.values():

@@ -5,6 +5,7 @@
 //   tensor_cores_layouts.cuh   where each number lies in a tile, and which lane holds it
 //   tensor_cores_wmma.cuh      steps 1 to 4, with CUDA's own interface to the tensor cores
 //   common/mma_ptx.cuh         the instructions beneath that interface
+//   tensor_cores_ptx.cuh       which brings them into this chapter
 //   tensor_cores_mma.cuh       steps 5 to 9, with those instructions
 //   tensor_cores_choice.cuh    the rule that chooses a size of tile
 //   tensor_cores_steps.cuh     what each step needs of the GPU, its launch, and the entry point

@@ -4,12 +4,11 @@
 
 #include <cuda_bf16.h>
 
-#include "common/mma_ptx.cuh"
 #include "tensor_cores_kernels.cuh"
+#include "tensor_cores_ptx.cuh"
 
 namespace tensor_cores {
 
-using namespace measured::ptx;
 using bf16 = __nv_bfloat16;
 
 //! [operands]
