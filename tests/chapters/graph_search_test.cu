@@ -211,9 +211,10 @@ TEST(GraphSearchFile, AnEntryIsAnEdgeWhateverItsValue) {
 
 TEST(GraphSearchFile, MustBeSquareAndFitAndHaveAnEdge) {
     const std::string header = "%%MatrixMarket matrix coordinate pattern general\n";
-    for (const auto& [rest, cause] : {std::pair{"2 3 1\n1 2\n", "square"},
-                                      {"999999 999999 1\n1 2\n", "too large"},
-                                      {"2 2 1\n1 1\n", "no edge"}}) {
+    const std::pair<const char*, const char*> refusals[] = {{"2 3 1\n1 2\n", "square"},
+                                                            {"999999 999999 1\n1 2\n", "too large"},
+                                                            {"2 2 1\n1 1\n", "no edge"}};
+    for (const auto& [rest, cause] : refusals) {
         try {
             read_text("bad", header + rest);
             ADD_FAILURE() << "it read " << rest;
