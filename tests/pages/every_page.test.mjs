@@ -94,9 +94,10 @@ const visited = pages.filter(
   (name) => isFull || name === largestFirst.find((other) => kindOf(other) === kindOf(name)),
 );
 
-// An audit costs more than the rest of a page's test. So, short of --full, each gets one view.
-const isAudited = (name, view) =>
-  isFull || visited.indexOf(name) % 2 === (view.width === phone ? 1 : 0);
+// Short of --full, the pages take the two views in turn. An audit costs more than the rest of a
+// page's test, so then only half of each view's pages get one.
+const pagesAt = (view) =>
+  visited.filter((_, index) => isFull || index % 2 === (view.width === phone ? 1 : 0));
 
 describe("every page", { concurrency: true }, () => {
   after(closeBrowser);
@@ -110,7 +111,7 @@ describe("every page", { concurrency: true }, () => {
         tab = await openTab();
         await tab.reset(view);
       });
-      for (const name of visited) {
+      for (const [index, name] of pagesAt(view).entries()) {
         test(name, async () => {
           const { page, visit, takeFaults } = tab;
           await visit(name);
@@ -119,7 +120,7 @@ describe("every page", { concurrency: true }, () => {
           await unfold("details:not(.source)");
           const faults = [
             ...(await page.evaluate(contentFaults)),
-            ...(isAudited(name, view) ? await accessibilityFaults(page, audited) : []),
+            ...(isFull || index % 2 === 0 ? await accessibilityFaults(page, audited) : []),
           ];
           await unfold("details");
           if (view.width === phone) faults.push(...(await page.evaluate(cueFaults)));
