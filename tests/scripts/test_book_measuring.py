@@ -144,6 +144,12 @@ class WithNoGpu(MadeUpCourse):
 
 
 class WithAGpu(MadeUpCourse):
+    def test_a_build_folder_that_cannot_be_written_is_named_before_anything_is_built(self):
+        self.write("build", "")  # Unlike a read-only folder, this stops root too.
+        outcome = self.book()
+        self.assert_ended(outcome, 2, "cannot write in", "--build-dir DIR")
+        self.assertNotIn("Configuring", outcome.stdout)
+
     def test_a_chapter_that_fails_falls_back_and_the_rest_are_measured(self):
         for generator, tool in (("Ninja", "ninja"), ("Unix Makefiles", "make")):
             if not shutil.which(tool):

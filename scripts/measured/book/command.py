@@ -173,6 +173,7 @@ def _say_where(options: argparse.Namespace) -> None:
 
 
 def _measure_then_write(options: argparse.Namespace) -> int:
+    _require_writable(options.build_dir)
     prerequisites.require(prerequisites.BOOK + prerequisites.BUILD, options.no_install)
     own = own_results.measured_here(
         record.Settings(options.build_dir, options.device, options.quick, reuse=not options.afresh)
