@@ -17,7 +17,6 @@ from ..course.tracked import LICENCES, TOP_FILES
 from ..errors import BAD_USAGE, FAILED, CommandError
 from ..files.stamps import Stamp, fingerprint
 from ..files.writing import replacing_folder
-from ..grader.cache import locked
 from ..results import record
 from ..setup import prerequisites, toolkit
 from . import binding, course, download, own_results, plain, readme, review
@@ -148,11 +147,7 @@ def _bind(target: Path, own: OwnResults | None, options: argparse.Namespace) -> 
 def _write(own: OwnResults | None, options: argparse.Namespace) -> int:
     """Writes the book, says where it is, and gives the exit status."""
     target = options.build_dir / "book"
-    with locked(target.with_suffix(".lock")):
-        # No other run is binding now, so a draft is one that a killed run left.
-        for draft in options.build_dir.glob(".draft-*/new"):
-            shutil.rmtree(draft.parent, ignore_errors=True)
-        listed = _bind(target, own, options)
+    listed = _bind(target, own, options)
     if options.readme:
         readme.update(binding.read_book(None))
     if listed:

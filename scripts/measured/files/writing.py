@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import errno
+import fcntl
 import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import BAD_USAGE, CommandError
@@ -52,19 +53,35 @@ def write_whole(target: Path, text: str) -> None:
         draft.write_bytes(text.encode())
 
 
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A run holds its draft's lock for as long as it lives, so a free lock means it was killed."""
+    for scratch in folder.glob(".draft-*"):
+        with suppress(OSError):
+            held = [entry for entry in scratch.iterdir() if entry.name != "lock"]
+            # A run that died in mid-swap left both, and then "old" is the only copy.
+            if held in ([scratch / "new"], [scratch / "old"]) and held[0].is_dir():
+                with (scratch / "lock").open("a") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(scratch)
+
+
 @contextmanager
 def replacing_folder(target: Path) -> Iterator[Path]:
     """Gives an empty folder to fill. It takes the place of `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_drafts(target.parent)
     scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=target.parent))
     draft, old = scratch / "new", scratch / "old"
     try:
-        draft.mkdir()
-        yield draft
-        if target.exists():
-            target.rename(old)
-        draft.rename(target)
+        with (scratch / "lock").open("a") as lock:
+            with suppress(OSError):  # On a disk with no locks, no draft is taken for abandoned.
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            draft.mkdir()
+            yield draft
+            if target.exists():
+                target.rename(old)
+            draft.rename(target)
     finally:
         if old.exists() and not target.exists():
             old.rename(target)
-        shutil.rmtree(scratch)
+        shutil.rmtree(scratch, ignore_errors=True)  # Another run may be removing it too.
