@@ -81,6 +81,13 @@ class Recording(ScratchTest):
         )
         self.assertEqual(results.left_out, [("vs_triton", "No Triton.")])
 
+    def test_a_file_that_is_cut_among_its_claims_is_refused(self):
+        self.write("sample.csv", "# claims: 1\n" + SAMPLE_RESULTS)
+        self.assertEqual(self.measure().facts["claims"], "3")
+        self.file.write_text("".join(self.file.read_text().splitlines(keepends=True)[:-1]))
+        with self.assertRaisesRegex(CommandError, "has 2 of its 3 claims"):
+            read_results(self.file)
+
     def test_a_round_in_which_the_gpu_waited_for_python_is_taken_again(self):
         more = """
 def stalling(stalls):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import importlib.util
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..course.project import ROOT, Chapter
 from ..errors import NO_GPU, CommandError
 from ..files.writing import write_whole
 from ..setup import toolkit
-from .reader import COLUMNS, read_text
+from .reader import COLUMNS, read_results, read_text
 
 
 def script_of(chapter: Chapter) -> Path | None:
@@ -64,11 +65,18 @@ def _leave_out(script: Path, results_file: Path, reason: str) -> None:
     write_whole(results_file, read_text(results_file).replace(header, lines + header, 1))
 
 
+def _count_claims_again(results_file: Path) -> None:
+    """With the script's claims counted too, a file that is cut among them is seen to be short."""
+    stated = f"# claims: {len(read_results(results_file).claims)}"
+    write_whole(results_file, re.sub(r"(?m)^# claims: \d+$", stated, read_text(results_file)))
+
+
 def add_results(script: Path, results_file: Path, device: int, quick: bool) -> None:
     """Runs the script, or else says in the file which claims were left out, and why."""
     options = ["--device", str(device), *(["--quick"] if quick else [])]
     outcome = _python(script, "--add-to", results_file, *options)
     if outcome.returncode == 0:
+        _count_claims_again(results_file)
         return
     if _python("-c", f"import torch; torch.ones(1, device='cuda:{device}').item()").returncode:
         reason = "It needs a PyTorch that can use this GPU, in the Python that runs the scripts."
