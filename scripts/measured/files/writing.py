@@ -8,7 +8,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import BAD_USAGE, CommandError
@@ -53,6 +53,18 @@ def write_whole(target: Path, text: str) -> None:
         draft.write_bytes(text.encode())
 
 
+@contextmanager
+def locked(path: Path, shared: bool = False) -> Iterator[None]:
+    """Where no lock can be had, as in a folder that is read-only, the block runs without one."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(
+                stack.enter_context(path.open("a+")), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+            )
+        yield
+
+
 def _remove_abandoned_drafts(folder: Path) -> None:
     """A run holds its draft's lock for as long as it lives, so a free lock means it was killed."""
     for scratch in folder.glob(".draft-*"):
@@ -73,9 +85,7 @@ def replacing_folder(target: Path) -> Iterator[Path]:
     scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=target.parent))
     draft, old = scratch / "new", scratch / "old"
     try:
-        with (scratch / "lock").open("a") as lock:
-            with suppress(OSError):  # On a disk with no locks, no draft is taken for abandoned.
-                fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(scratch / "lock"):  # On a disk with no locks, no draft is taken for abandoned.
             draft.mkdir()
             yield draft
             if target.exists():

@@ -3,30 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from ..course.project import ROOT, with_headers
 from ..emulator.library import CACHE
+from ..files.writing import locked
 
 HARNESS = ROOT / "grader"
-
-
-@contextlib.contextmanager
-def locked(path: Path, shared: bool = False) -> Iterator[None]:
-    """Where no lock can be had, as in a folder that is read-only, the block runs without one."""
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            fcntl.flock(
-                stack.enter_context(path.open("a+")), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
-            )
-        yield
 
 
 def cached_object(source: Path, recipe: str, scratch: Path, build: Callable[[Path], Path]) -> Path:

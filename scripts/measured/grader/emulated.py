@@ -15,7 +15,8 @@ from ..emulator.outcome import Finding, Outcome
 from ..emulator.refusal import Refusal
 from ..emulator.running import Settings, prepare_run, read_outcome
 from ..errors import BAD_USAGE, CommandError
-from .cache import HARNESS, cached_object, locked
+from ..files.writing import locked
+from .cache import HARNESS, cached_object
 from .cases import FULL_SIZE, Job, Run, run_cases
 from .limits import run_compiler
 from .notes import Note

@@ -16,8 +16,9 @@ from pathlib import Path
 from ..course.exercise import Exercise
 from ..course.trials import Case
 from ..errors import BAD_USAGE, CommandError
+from ..files.writing import locked
 from ..setup.toolkit import find_cuda_tool
-from .cache import HARNESS, cached_object, locked
+from .cache import HARNESS, cached_object
 from .cases import Job, Run, run_cases
 from .compiled import nvcc_command, run_nvcc
 from .notes import Note
