@@ -103,6 +103,9 @@ class Building(ScratchTest):
         self.write("project/build/.draft-killed/new/index.html", "Half a page")
         self.assert_ended(self.build("--recorded"), 0)
         self.assertEqual(list(self.project.glob("build/.draft-*")), [])
+        self.write("project/build/.draft-killed/new/index.html", "Half a page")
+        self.assert_ended(self.build("--recorded"), 0, "Nothing has changed")
+        self.assertEqual(list(self.project.glob("build/.draft-*")), [])
 
     def test_a_results_folder_with_nothing_to_show_is_refused(self):
         self.assert_ended(self.build("--results", "absent"), 2, "no such folder")

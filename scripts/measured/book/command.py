@@ -16,7 +16,7 @@ from ..course.project import FOLDERS, ROOT, find_chapters, shown
 from ..course.tracked import LICENCES, TOP_FILES
 from ..errors import BAD_USAGE, FAILED, CommandError
 from ..files.stamps import Stamp, fingerprint
-from ..files.writing import replacing_folder
+from ..files.writing import remove_abandoned_drafts, replacing_folder
 from ..results import record
 from ..setup import prerequisites, toolkit
 from . import binding, course, download, own_results, plain, readme, review
@@ -129,6 +129,7 @@ def _bind(target: Path, own: OwnResults | None, options: argparse.Namespace) -> 
     made_from = _fingerprint(own, options)
     if not options.afresh and Stamp(target / STAMP, made_from).is_current():
         print("Nothing has changed since the book was bound.")
+        remove_abandoned_drafts(target.parent)
         return _check(binding.read_book(own), options)
     _require_writable(target.parent)
     with replacing_folder(target) as folder:

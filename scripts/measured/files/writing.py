@@ -65,7 +65,7 @@ def locked(path: Path, shared: bool = False) -> Iterator[None]:
         yield
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
+def remove_abandoned_drafts(folder: Path) -> None:
     """A run holds its draft's lock for as long as it lives, so a free lock means it was killed."""
     for scratch in folder.glob(".draft-*"):
         with suppress(OSError):
@@ -81,7 +81,7 @@ def _remove_abandoned_drafts(folder: Path) -> None:
 def replacing_folder(target: Path) -> Iterator[Path]:
     """Gives an empty folder to fill. It takes the place of `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned_drafts(target.parent)
+    remove_abandoned_drafts(target.parent)
     scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=target.parent))
     draft, old = scratch / "new", scratch / "old"
     try:
