@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
+import gc
 import importlib.util
 import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -62,6 +65,23 @@ def full_disk() -> AbstractContextManager[object]:
     """While it lasts, the check for scratch space writes to a device that is always full."""
     files = mock.Mock(wraps=tempfile, TemporaryFile=functools.partial(open, "/dev/full", "wb"))
     return mock.patch("measured.files.writing.tempfile", files)
+
+
+@contextmanager
+def switching_threads() -> Iterator[None]:
+    """Garbage is collected often, and each time another thread may run, as in a finalizer."""
+
+    def pause(*_: object) -> None:
+        time.sleep(1e-4)
+
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50)
+    gc.callbacks.append(pause)
+    try:
+        yield
+    finally:
+        gc.callbacks.remove(pause)
+        gc.set_threshold(*thresholds)
 
 
 class ScratchTest(unittest.TestCase):

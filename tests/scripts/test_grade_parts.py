@@ -6,11 +6,12 @@ import math
 import os
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
 from fixture_project import DEMO
-from support import ScratchTest
+from support import ScratchTest, switching_threads
 
 from measured.course.budgets import Budget
 from measured.course.exercise import Capability, read_exercise
@@ -94,6 +95,12 @@ class Declarations(ScratchTest):
         for text in ("ratio >= 2", "ratio<=2"):
             self.assertTrue(Budget.parse(text).allows(2))
             self.assertFalse(Budget.parse(text).allows(math.nan))
+
+    def test_gradings_side_by_side_each_get_their_own_bound(self):
+        budget = Budget.parse("blocks <= " + "+".join(["rows"] * 40), {"rows": 1})
+        with switching_threads(), ThreadPoolExecutor(4) as pool:
+            bounds = list(pool.map(lambda rows: budget.at({"rows": rows}).bound, range(200)))
+        self.assertEqual(bounds, [40 * rows for rows in range(200)])
 
 
 class Limited(ScratchTest):

@@ -6,6 +6,7 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
+from support import switching_threads
 from turned_results import write_turned
 
 from measured.book import binding, own_results, plain, review
@@ -59,6 +60,11 @@ class Lessons(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             own = own_results.in_folder(write_turned(Path(folder)))
             cls.turned = resolved(binding.read_book(own))
+
+    def test_the_book_is_read_whole_wherever_threads_switch(self):
+        with switching_threads():
+            book = binding.read_book(None)
+        self.assertEqual([lesson.name for lesson in book.lessons], list(self.lessons))
 
     def test_no_result_is_untied_and_no_ratio_reads_badly_on_any_card(self):
         for pages in (self.pages, self.turned, read_as(lambda evidence: evidence.others[0])):

@@ -30,13 +30,11 @@ _INDEX_PAGES = re.compile(
 
 
 def _each(book: Book, make: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
-    """`make` of each item, side by side. An item that fails is left out, and noted as a fault."""
-    with ThreadPoolExecutor(core_count()) as pool:
-        futures = [pool.submit(make, item) for item in items]
+    """`make` of each item. An item that fails is left out, and noted as a fault."""
     made = []
-    for future in futures:
+    for item in items:
         try:
-            made.append(future.result())
+            made.append(make(item))
         except CommandError as error:
             book.faults.append(str(error))
     return made
@@ -45,6 +43,7 @@ def _each(book: Book, make: Callable[[Item], Made], items: Iterable[Item]) -> li
 def read_book(own: OwnResults | None) -> Book:
     """The pages and their results, with nothing drawn or written yet."""
     book = Book()
+    # Not in threads: the hash parses Python, and in 3.11 two parses at once can raise SystemError.
     gathered = _each(book, lambda chapter: evidence.gather(chapter, own), find_chapters())
     book.evidence = {found.chapter.slug: found for found in gathered}
     book.pages += _each(book, outline.read_docs_page, outline.FRONT_PAGES)
@@ -64,9 +63,9 @@ def _add_projects(book: Book) -> None:
 
 
 def draw_figures(book: Book, slugs: Iterable[str]) -> None:
-    book.figures.update(
-        _each(book, lambda slug: (slug, figures.draw_chapter(book.evidence[slug])), slugs)
-    )
+    with ThreadPoolExecutor(core_count()) as pool:
+        drawn = {slug: pool.submit(figures.draw_chapter, book.evidence[slug]) for slug in slugs}
+    book.figures.update(_each(book, lambda slug: (slug, drawn[slug].result()), drawn))
 
 
 def write_book(book: Book, folder: Path, repository: str) -> None:

@@ -6,6 +6,7 @@ import ast
 import enum
 import operator
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -58,6 +59,8 @@ _OPERATORS = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
+# Answers are graded in threads, and in Python 3.11 two parses at once can raise SystemError.
+_PARSING = threading.Lock()
 
 
 def _value_of(node: ast.expr, case: Mapping[str, int]) -> float:
@@ -91,7 +94,8 @@ class Budget:
         if not self.formula:
             return self
         try:
-            bound = _value_of(ast.parse(self.formula, mode="eval").body, case)
+            with _PARSING:
+                bound = _value_of(ast.parse(self.formula, mode="eval").body, case)
         except (SyntaxError, ZeroDivisionError):
             raise ValueError(
                 f"the budget for {self.name} should read NAME <= NUMBER, or have a formula of "
