@@ -105,7 +105,12 @@ class Command(ScratchTest):
         self.assert_ended(self.exam(*again, "--out", "again", PYTHONHASHSEED="2", LC_ALL="C"), 0)
         self.assertEqual(self.contents("again"), self.contents(folder))
         self.assert_ended(self.exam(*options, "--seed", "3", "--out", "other"), 0, "could guess")
-        texts = [{q.text for q in read_exam(each)} for each in (folder, self.scratch / "other")]
+        # A fresh seed may share a question with another by chance, so both of these are fixed.
+        papers = (
+            draw(self.scratch / "fixed", *options, "--seed", SEED),
+            read_exam(self.scratch / "other"),
+        )
+        texts = [{q.text for q in paper} for paper in papers]
         self.assertFalse(texts[0] & texts[1])
 
     def test_the_paper_has_neither_the_seed_nor_anything_that_depends_on_an_answer(self):

@@ -192,11 +192,12 @@ class Machines(Answers, ScratchTest):
         leave = f"""if (rows == 3 && fork() == 0) {{
                 setsid();
                 if (fork() != 0) _exit(0);
-                FILE* file = fopen("{pids}", "w"); fprintf(file, "%d", getpid()); fclose(file);
+                FILE* file = fopen("{pids}.new", "w"); fprintf(file, "%d", getpid()); fclose(file);
+                rename("{pids}.new", "{pids}");
                 sleep(60); _exit(0);
             }}
             while (rows == 3 && access("{pids}", F_OK) != 0) usleep(1000);
-            usleep(20000); {LAUNCH}"""
+            {LAUNCH}"""
         start = time.monotonic()
         self.grade("#include <unistd.h>\n" + self.changed(LAUNCH, leave))
         self.assertFalse(Path("/proc", pids.read_text("utf-8"), "stat").exists())
