@@ -33,7 +33,7 @@ class Answers(unittest.TestCase):
         self.assertIn(old, RIGHT)
         return RIGHT.replace(old, new, 1)
 
-    def grade(self, text, exercise=MIRROR, nvcc=False, use_gpu=False, seed=None, **limits):
+    def grade(self, text, exercise=MIRROR, nvcc=False, use_gpu=False, seed=1, **limits):
         """As on a laptop with no toolkit, unless told otherwise."""
         found = find_cuda_tool if nvcc else lambda _: None
         content = text if isinstance(text, bytes) else text.encode()
@@ -62,7 +62,7 @@ class TypicalMistakes(Answers):
 
     def test_nan_and_the_data_is_new_unless_a_seed_is_given(self):
         text = self.changed("= value;", "= c == 5 ? NAN : value;")
-        first, second = self.grade(text), self.grade(text)
+        first, second = self.grade(text, seed=None), self.grade(text, seed=None)
         self.assert_fails(
             first, "correct", r"columns = 700: mirrored\[5\] is nan, and should be -?\d"
         )
@@ -176,10 +176,10 @@ class FullDisk(Answers):
 class Encodings(Answers):
     def test_files_saved_on_windows_grade_the_same(self):
         text = "// Zo\u00eb\n" + NAIVE
-        plain = as_text(self.grade(text, seed=1))
+        plain = as_text(self.grade(text))
         for encoding in ("utf-8-sig", "utf-16", "cp1252"):
             saved = text.replace("\n", "\r\n").encode(encoding)
-            self.assertEqual(as_text(self.grade(saved, seed=1)), plain, encoding)
+            self.assertEqual(as_text(self.grade(saved)), plain, encoding)
 
     def test_a_file_that_is_no_text(self):
         self.assert_fails(self.grade(b"PK\x03\x04\0\0"), "compile", "not source code")

@@ -3,6 +3,7 @@ that a GPU calls for, and its lesson presents it."""
 
 import re
 import unittest
+from dataclasses import replace
 from functools import partial
 
 from support import FULL, NVCC, ScratchTest, run
@@ -11,7 +12,10 @@ from measured.book.outline import read_lesson
 from measured.course.exercise import WARM_UP, find_exercises
 from measured.course.project import ROOT, find_chapters
 from measured.grader import recording
-from measured.grader.answers import MUST_FAIL, MUST_PASS, Times, trial_answers
+from measured.grader.answers import MUST_FAIL, MUST_PASS, TRIAL_SEED, Times, trial_answers
+from measured.grader.grade import as_text
+from measured.grader.limits import Limits
+from measured.grader.stages import grade_submission
 from measured.grader.verify import FILES, links_for_gpu, verify, verify_answer
 
 
@@ -35,7 +39,8 @@ def add_tests(exercise):
 
     for file in FILES:
         is_empty = file == "starter.cuh" and exercise.name not in ("", WARM_UP)
-        add(file.removesuffix(".cuh"), partial(verify, exercise, file), is_slow=is_empty)
+        check = partial(verify, exercise, file, seed=TRIAL_SEED)
+        add(file.removesuffix(".cuh"), check, is_slow=is_empty)
     add("builds_for_a_gpu", partial(links_for_gpu, exercise), is_slow=True)
     for answer in trial_answers(exercise):
         name = answer.path.stem
@@ -47,6 +52,16 @@ for found in find_exercises():
 
 
 class TrialAnswers(unittest.TestCase):
+    def test_one_that_is_good_at_one_size_fails_even_when_that_size_is_drawn(self):
+        (exercise,) = find_exercises(["coalescing"])
+        lucky = replace(exercise.lesson, case={"sensors": 64, "readings": 256}, choices={})
+        exercise = replace(exercise, lesson=lucky)
+        answer = exercise.file("answers/wrong_one_size_only.cuh").read_bytes()
+        grade = grade_submission(exercise, "mine.cuh", answer, Limits(), TRIAL_SEED, use_gpu=False)
+        budgets = grade.stages["lesson"].budgets
+        missed = [budget.name for budget, count in budgets if not budget.allows(count.value)]
+        self.assertEqual((grade.verdict, missed), ("fail", ["cycles"]), as_text(grade))
+
     def test_each_exercise_has_a_good_and_a_lazy_one_or_the_page_says_why_not(self):
         times, lacking = Times(), []
         page = (ROOT / "docs/fair_marks.md").read_text(encoding="utf-8")

@@ -58,7 +58,7 @@ class OnAMadeUpCard(unittest.TestCase):
             mock.patch.object(stages, "OnGpu", Card),
             mock.patch.object(stages.Compiled, "__init__", return_value=None),
         ):
-            return stages.grade_submission(exercise, "mine.cuh", answer, Limits())
+            return stages.grade_submission(exercise, "mine.cuh", answer, Limits(), seed=1)
 
     def assert_fails(self, grade, stage, reason):
         self.assertEqual(grade.first(Status.FAILED), stage, as_text(grade))

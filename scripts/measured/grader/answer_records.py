@@ -11,7 +11,7 @@ from ..course.exercise import Exercise
 from ..errors import NO_GPU, CommandError
 from ..files.table import Table
 from ..setup.toolkit import core_count
-from .answers import TIMES, Answer, Times, model_answer, trial_answers
+from .answers import TIMES, TRIAL_SEED, Answer, Times, model_answer, trial_answers
 from .cases import Job
 from .grade import Grade, Status, is_met
 from .limits import Limits
@@ -30,7 +30,8 @@ def _time(answer: Answer) -> list[str]:
     speed = answer.exercise.speed
     assert speed is not None
     with submitted(answer.path.name, answer.path.read_text(encoding="utf-8")) as submission:
-        run = OnGpu(Job(answer.exercise, submission, Limits(), seed=1)).run("speed", [speed.case])
+        job = Job(answer.exercise, submission, Limits(), TRIAL_SEED)
+        run = OnGpu(job).run("speed", [speed.case])
     if run.wrong:
         raise CommandError(run.wrong.text)
     times = (f"{run.values[name]:.5g}" for name in ("submission_ms", "peer_ms"))
@@ -80,8 +81,8 @@ def verdicts(exercises: Sequence[Exercise]) -> Table:
     """Each trial answer's time and cycles, over the model answer's, and its verdict with no GPU."""
 
     def grade(answer: Answer) -> Grade:
-        content = answer.path.read_bytes()
-        return grade_submission(answer.exercise, answer.path.name, content, Limits(), 1, False)
+        name, content = answer.path.name, answer.path.read_bytes()
+        return grade_submission(answer.exercise, name, content, Limits(), TRIAL_SEED, False)
 
     times, answers = Times(), _timed_answers(exercises)
     with ThreadPoolExecutor(core_count()) as pool:

@@ -14,6 +14,7 @@ from ..results.code_hash import tokens
 TIMES = ROOT / "tests/grader/answer_times.csv"
 MODEL = "solution"
 MUST_PASS, MUST_FAIL = 1.25, 5.0  # Times as long as the model answer.
+TRIAL_SEED = 1  # The size that is drawn can decide which budget an answer misses first.
 
 
 @dataclass(frozen=True)

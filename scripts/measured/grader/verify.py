@@ -18,7 +18,7 @@ from pathlib import Path
 from ..course.exercise import Exercise, add_private_option, find_exercises
 from ..errors import FAILED, CommandError
 from ..setup.toolkit import core_count
-from .answers import Answer, Times, trial_answers
+from .answers import TRIAL_SEED, Answer, Times, trial_answers
 from .cases import Job
 from .grade import Status, as_text
 from .limits import Limits, interrupted
@@ -39,13 +39,17 @@ class Finding:
     details: str
 
 
-def verify(exercise: Exercise, file: str, may_share_gpu: bool = False) -> Finding:
+def verify(
+    exercise: Exercise, file: str, may_share_gpu: bool = False, seed: int | None = None
+) -> Finding:
     name, path = f"{exercise.slug} {file}", exercise.file(file)
     if not exercise.file("solution.cuh").exists():
         return Finding(name, "skipped", _STUDENTS_COPY)
     try:
         alone = not may_share_gpu or bool(exercise.speed and exercise.speed.budgets)
-        grade = grade_submission(exercise, file, path.read_bytes(), Limits(), timed_alone=alone)
+        grade = grade_submission(
+            exercise, file, path.read_bytes(), Limits(), seed, timed_alone=alone
+        )
     except CommandError as error:
         return Finding(name, "failed", str(error))
     failed = [stage for stage, result in grade.stages.items() if result.status is Status.FAILED]
@@ -69,7 +73,7 @@ def verify_answer(answer: Answer) -> Finding:
         )
     text = answer.path.read_text(encoding="utf-8")
     grade = grade_submission(
-        answer.exercise, answer.path.name, text.encode(), Limits(), None, False
+        answer.exercise, answer.path.name, text.encode(), Limits(), TRIAL_SEED, False
     )
     if grade.verdict == "incomplete":
         return Finding(name, "skipped", as_text(grade))
