@@ -3,6 +3,8 @@
 // of all earlier tiles with all its threads. One warp scan serves four rows, a byte for each.
 #pragma once
 
+#include <cuda/atomic>
+
 constexpr unsigned all_lanes = 0xFFFFFFFF;
 constexpr int threads = 512, warps = threads / 32;
 constexpr int rows = 16;  // Of 32 numbers, for each warp.
@@ -48,10 +50,13 @@ __device__ inline void copy_out(const unsigned* words, unsigned size, unsigned c
     if (loose < size) packed[start + loose] = bytes[loose];
 }
 
+// A size is the whole message, so relaxed accesses are enough.
+using Posted = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
+
 // `tickets` and `sizes` are zero at the launch. No tile's size is zero.
 __global__ void __launch_bounds__(threads, 3)
     pack_tiles(const unsigned* __restrict__ numbers, int n, unsigned char* __restrict__ packed,
-               unsigned* length, unsigned* tickets, volatile unsigned* sizes) {
+               unsigned* length, unsigned* tickets, unsigned* sizes) {
     __shared__ unsigned staged[5 * tile / 4];
     __shared__ unsigned warp_sizes[warps];
     __shared__ unsigned ticket, start;
@@ -83,7 +88,7 @@ __global__ void __launch_bounds__(threads, 3)
     const unsigned warp_size = lane < warps ? warp_sizes[lane] : 0;
     const unsigned ends = warp_scan(warp_size);
     const unsigned size = __shfl_sync(all_lanes, ends, 31) - padding;
-    if (threadIdx.x == 0) sizes[index] = size;
+    if (threadIdx.x == 0) Posted(sizes[index]).store(size, cuda::memory_order_relaxed);
 
     auto* row =
         reinterpret_cast<unsigned char*>(staged) + __shfl_sync(all_lanes, ends - warp_size, warp);
@@ -101,7 +106,7 @@ __global__ void __launch_bounds__(threads, 3)
     unsigned before = 0;
     for (int other = threadIdx.x; other < index; other += threads) {
         unsigned posted = 0;
-        while (posted == 0) posted = sizes[other];
+        while (posted == 0) posted = Posted(sizes[other]).load(cuda::memory_order_relaxed);
         before += posted;
     }
     before = warp_scan(before);
